@@ -25,8 +25,8 @@ pub struct Error {
 
 /// Returns the folder that holds the files of `source`, a local folder or a Hugging Face repository's name.
 ///
-/// Honours `HF_HOME`, `HF_HUB_CACHE`, `HF_ENDPOINT`, `HF_TOKEN` and `HF_HUB_OFFLINE`. When the files are cached it makes
-/// no request and never calls `progress`. An optional file that the model lacks is simply not in the folder.
+/// Honours `HF_HOME`, `HF_HUB_CACHE`, `HF_ENDPOINT`, `HF_TOKEN` and `HF_HUB_OFFLINE`. When the files are cached it
+/// makes no request and never calls `progress`. An optional file that the model lacks is simply not in the folder.
 pub async fn fetch(
     source: &str,
     required: &[&str],

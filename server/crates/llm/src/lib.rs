@@ -1,4 +1,4 @@
-//! Streams replies from language models: remote providers through [`Client`], and a small local one through [`Starter`].
+//! Streams replies from language models: remote ones through [`Client`], and a small local one through [`Starter`].
 //! Every difference between providers stays in this crate.
 
 mod estimate;
@@ -128,5 +128,5 @@ pub struct ListedModel {
     pub window: Option<u32>,
 }
 
-/// Ends with exactly one [`Piece::End`] or one `Err`. Work starts at the first poll, and dropping the stream cancels it.
+/// Ends with exactly one [`Piece::End`] or one `Err`. Work starts at the first poll, and dropping it cancels.
 pub type Pieces = futures::stream::BoxStream<'static, Result<Piece, Failure>>;

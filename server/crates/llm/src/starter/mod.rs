@@ -41,11 +41,19 @@ struct Download {
 impl Starter {
     pub const DEFAULT_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
     /// The longest prompt, in tokens. It is set by how long a CPU takes to read one, not by the model.
-    pub const WINDOW: u32 = 2048;
+    pub const WINDOW: u32 = 1024;
 
     /// `source` is a Hugging Face name or a folder. Nothing happens until the first reply.
     pub fn new(source: String) -> Self {
         Self(Arc::new(Shared { source, download: Mutex::default(), worker: Worker::default() }))
+    }
+
+    /// Variables for `main` to set before it starts any thread, since candle takes these settings no other way.
+    ///
+    /// Without them the model still works, but candle reads `/proc/cpuinfo` for every matrix product and keeps a
+    /// spinning thread on every core.
+    pub fn environment() -> [(&'static str, String); 2] {
+        [("RAYON_NUM_THREADS", worker::thread_count().to_string()), ("CANDLE_NUM_THREADS", "1".into())]
     }
 
     /// Replies are made one at a time, in order. Only the prompt's messages and temperature are used.

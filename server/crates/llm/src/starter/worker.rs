@@ -51,11 +51,15 @@ impl Worker {
     }
 }
 
+/// Leaves a core to the server.
+pub fn thread_count() -> usize {
+    thread::available_parallelism().map_or(1, |cores| cores.get() - 1).clamp(1, MOST_THREADS)
+}
+
 fn serve(queue: Receiver<Job>) {
     // Outside a pool of our own, candle would compute on rayon's global one: every core, at normal priority.
-    let spare_cores = thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
     let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(spare_cores.clamp(1, MOST_THREADS))
+        .num_threads(thread_count())
         .thread_name(|index| format!("starter-{index}"))
         .start_handler(|_| lower_priority());
     let pool = match pool.build() {

@@ -22,7 +22,7 @@ impl Wire for Ollama {
     }
 
     fn chat_body(&self, chat: &Chat) -> Result<Value, Failure> {
-        // Ollama drops what doesn't fit without saying so. `truncate` and `shift` stop that, but older releases ignore them.
+        // Ollama silently drops what doesn't fit. `truncate` and `shift` stop that, but older releases ignore them.
         if chat.history.estimated_tokens() > chat.window as usize {
             return Err(Failure::overflow(chat.window));
         }
