@@ -12,10 +12,12 @@ use crate::{Hit, Key, Mode, Query, Result};
 const DEPTH: usize = 100;
 /// Each side's scores are divided by its best, but by no less than these, so that the best of a bad lot stays low.
 /// For words it is a share of what a message with all the query's words would score.
-const GOOD_WORD_SHARE: f32 = 0.3;
-const GOOD_SIMILARITY: f32 = 0.5;
+const GOOD_WORD_SHARE: f32 = 0.6;
+const GOOD_SIMILARITY: f32 = 0.7;
 /// Below this, meaning alone makes no hit.
 const RELATED_SIMILARITY: f32 = 0.25;
+/// The same for a query that is a code or a slip of the hand: to a model, those resemble any short message.
+const RELATED_TO_OPAQUE: f32 = 0.55;
 /// A message closes this much of the gap to a better neighbour: an answer often shares no word with its question.
 const NEIGHBOUR_PULL: f32 = 0.5;
 /// The most that age takes off a score. Half of it is lost after `HALF_AGE_MS`.
@@ -84,7 +86,9 @@ impl Judge<'_> {
             (Some(words), None) if self.meaning.is_some() => 0.75 * words,
             (words, meaning) => words.or(meaning).unwrap_or_default(),
         };
-        let related = closest.as_ref().is_some_and(|(similarity, _)| *similarity >= RELATED_SIMILARITY);
+        let is_opaque = self.meaning.is_some_and(|(vector, _)| vector.is_opaque);
+        let least = if is_opaque { RELATED_TO_OPAQUE } else { RELATED_SIMILARITY };
+        let related = closest.as_ref().is_some_and(|(similarity, _)| *similarity >= least);
         let hit = Hit { key, score, piece: closest.map(|(_, piece)| piece), via_neighbour: !found.matches && !related };
         Some(Candidate { hit, created_at: found.created_at })
     }

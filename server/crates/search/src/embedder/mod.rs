@@ -81,8 +81,11 @@ impl Embedder {
 
     /// Blocks, but never behind [`Self::message`].
     pub fn query(&self, text: &str) -> Result<QueryVector> {
-        let vector = self.embed_start(&self.query_prompt, &text[..text.floor_char_boundary(LONGEST_QUERY)])?;
-        Ok(QueryVector::new(&vector).with_unrelated(self.unrelated))
+        let text = &text[..text.floor_char_boundary(LONGEST_QUERY)];
+        let mut vector = QueryVector::new(&self.embed_start(&self.query_prompt, text)?);
+        vector.unrelated = self.unrelated;
+        vector.is_opaque = self.is_opaque(text)?;
+        Ok(vector)
     }
 
     /// Returns the vectors of overlapping pieces of the text, for [`Index::put_vectors`](crate::Index::put_vectors).
@@ -97,6 +100,16 @@ impl Embedder {
             .into_iter()
             .map(|piece| Ok((piece.range, self.for_messages.embed(&self.vocabulary.frame(&[&heading, &piece.ids]))?)));
         Ok(pack_vectors(&vectors.collect::<Result<Vec<_>>>()?))
+    }
+
+    /// Whether the text falls into tokens of about a letter or two, as `ERR_CONN_42` and `zxqv` do. In other scripts,
+    /// real words do too.
+    fn is_opaque(&self, text: &str) -> Result<bool> {
+        if !text.is_ascii() {
+            return Ok(false);
+        }
+        let tokens = self.vocabulary.tokenize(text)?.ids.len();
+        Ok(tokens >= 3 && text.bytes().filter(u8::is_ascii_alphabetic).count() < 2 * tokens)
     }
 
     fn room(&self) -> usize {

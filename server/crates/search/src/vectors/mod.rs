@@ -12,22 +12,20 @@ pub struct QueryVector {
     /// Of unit length.
     values: Vec<f32>,
     /// The cosine that the model gives to texts that have nothing in common.
-    unrelated: f32,
+    pub(crate) unrelated: f32,
+    /// The model knew no word of the query and had to spell it out.
+    pub(crate) is_opaque: bool,
 }
 
 impl QueryVector {
     /// For a vector that does not come from an [`Embedder`](crate::Embedder).
     pub fn new(values: &[f32]) -> Self {
         let length = values.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
-        Self { values: values.iter().map(|value| value / length).collect(), unrelated: 0.0 }
+        Self { values: values.iter().map(|value| value / length).collect(), unrelated: 0.0, is_opaque: false }
     }
 
     pub fn values(&self) -> &[f32] {
         &self.values
-    }
-
-    pub(crate) fn with_unrelated(self, unrelated: f32) -> Self {
-        Self { unrelated, ..self }
     }
 
     /// Puts every model on one scale: 0 for unrelated texts, 1 for the same.

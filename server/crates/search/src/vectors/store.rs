@@ -15,7 +15,7 @@ use crate::shortlist::Shortlist;
 use crate::{Error, Key, Result, Scope};
 
 /// How many pieces are measured in full: this many, and one more for each `ROWS_PER_EXTRA` in the store.
-const MEASURED: usize = 1000;
+const MEASURED: usize = 600;
 const ROWS_PER_EXTRA: usize = 400;
 
 /// Signs are compared in blocks of this many words, which lets the loop unroll. 384 dimensions are one block.
@@ -46,7 +46,7 @@ struct Details {
 /// A query's vector in the forms that the loops need.
 struct Probe {
     signs: Vec<Signs>,
-    /// Marks the larger half of the dimensions, where a wrong sign costs most.
+    /// Marks the larger half of the dimensions. The signs of the rest add more noise than knowledge.
     strong: Vec<Signs>,
 }
 
@@ -185,18 +185,24 @@ fn bits(flags: impl ExactSizeIterator<Item = bool>) -> Vec<Signs> {
 /// Returns the rows in scope whose signs are closest, each in the low half of a number.
 #[multiversion(targets("x86_64+popcnt"))]
 fn closest_signs(probe: &Probe, signs: &[Signs], conversations: &[i64], scope: &Scope, count: usize) -> Vec<u64> {
+    const BATCH: usize = 512;
+    let width = probe.signs.len();
     let mut closest = Shortlist::new(count);
-    for (row, signs) in signs.chunks_exact(probe.signs.len()).enumerate() {
-        let mut distance = 0;
-        for ((signs, wanted), strong) in signs.iter().zip(&probe.signs).zip(&probe.strong) {
-            for word in 0..BLOCK {
-                let wrong = signs[word] ^ wanted[word];
-                distance += wrong.count_ones() + 3 * (wrong & strong[word]).count_ones();
+    // Measuring a batch before choosing from it keeps the inner loop free of branches.
+    for (batch, signs) in signs.chunks(BATCH * width).enumerate() {
+        let mut distances = [0; BATCH];
+        for (block, (wanted, strong)) in probe.signs.iter().zip(&probe.strong).enumerate() {
+            for (distance, signs) in distances.iter_mut().zip(signs.chunks_exact(width)) {
+                for ((signs, wanted), strong) in signs[block].iter().zip(wanted).zip(strong) {
+                    *distance += ((signs ^ wanted) & strong).count_ones();
+                }
             }
         }
-        let ranked = u64::from(!distance) << 32 | row as u64;
-        if closest.wants(ranked) && scope.contains(conversations[row]) {
-            closest.offer(ranked);
+        for (row, distance) in (batch * BATCH..conversations.len()).zip(distances) {
+            let ranked = u64::from(!distance) << 32 | row as u64;
+            if closest.wants(ranked) && scope.contains(conversations[row]) {
+                closest.offer(ranked);
+            }
         }
     }
     closest.finish()
