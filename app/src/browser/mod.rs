@@ -1,0 +1,56 @@
+//! The browser's own facilities. Nothing here may be called while the server renders.
+
+pub mod clipboard;
+pub mod morph;
+mod seats;
+pub mod storage;
+pub mod stream;
+pub mod upload;
+
+use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
+use leptos::prelude::{document, window};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlDocument, KeyboardEvent};
+
+/// Loads a page from the server, dropping all state.
+pub fn load(path: &str) {
+    let _ = window().location().set_href(path);
+}
+
+/// Keeps a preference where the server can read it, and loads the page again with it.
+pub fn prefer(cookie: &str, value: &str) {
+    let line = format!("{cookie}={value}; path=/; max-age=34560000; samesite=lax");
+    let _ = document().unchecked_into::<HtmlDocument>().set_cookie(&line);
+    let _ = window().location().reload();
+}
+
+pub fn absolute(path: &str) -> String {
+    window().location().origin().unwrap_or_default() + path
+}
+
+pub fn random_id() -> String {
+    let part = || (js_sys::Math::random() * (1u64 << 52) as f64) as u64;
+    format!("{:x}{:x}", part(), part())
+}
+
+/// The nearest element around an event's target that matches `selector`.
+pub fn closest(event: &web_sys::Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+/// Keeps keys that belong to an input method from every handler and form on the page.
+pub fn shield_input_methods() {
+    let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
+    let shield = |event: &web_sys::Event| {
+        let Some(key) = event.dyn_ref::<KeyboardEvent>() else { return };
+        // Safari ends the composition first, so only the key code tells that this Enter confirmed it.
+        let confirmed = key.key_code() == 229 && !key.is_composing() && key.key() == "Enter";
+        if confirmed {
+            key.prevent_default();
+        }
+        if confirmed || key.is_composing() {
+            key.stop_propagation();
+        }
+    };
+    EventListener::new_with_options(&window(), "keydown", options, shield).forget();
+}

@@ -1,0 +1,183 @@
+//! Where people write. The text is never lost: it survives a reload, and comes back if it can't be sent.
+
+use gloo_timers::callback::Timeout;
+use icondata_lu::{LuArrowUp, LuInfo, LuSparkles, LuSquare, LuUsers};
+use leptos::ev::KeyboardEvent;
+use leptos::html::Textarea;
+use leptos::prelude::*;
+
+use crate::boot::is_admin;
+use crate::browser::storage;
+use crate::paths;
+use crate::texts::{fill, texts};
+use crate::widgets::{Task, icon, is_live, notice};
+use crate::wire::{CurrentModel, MAX_MESSAGE_BYTES, ModelSource};
+
+/// Saving more than this at every key would slow typing, so it waits for a pause.
+const SAVE_AT_ONCE_BYTES: usize = 20_000;
+
+#[derive(Clone, Copy)]
+pub struct Composer {
+    input: NodeRef<Textarea>,
+    draft_key: StoredValue<String>,
+    is_empty: RwSignal<bool>,
+    edits: StoredValue<u32>,
+    pub task: Task,
+}
+
+impl Composer {
+    pub fn new(place: &str) -> Self {
+        Self {
+            input: NodeRef::new(),
+            draft_key: StoredValue::new(format!("draft:{place}")),
+            is_empty: RwSignal::new(true),
+            edits: StoredValue::new(0),
+            task: Task::default(),
+        }
+    }
+
+    pub fn focus(self) {
+        let _ = self.input.get_untracked().map(|input| input.focus());
+    }
+
+    /// Puts text that could not be sent back, before anything typed since.
+    pub fn restore(self, text: &str) {
+        let Some(input) = self.input.try_get_untracked().flatten() else { return };
+        let typed = input.value();
+        input.set_value(&if typed.is_empty() { text.to_owned() } else { format!("{text}\n\n{typed}") });
+        self.changed();
+    }
+
+    fn text(self) -> String {
+        self.input.try_get_untracked().flatten().map(|input| input.value()).unwrap_or_default()
+    }
+
+    fn changed(self) {
+        let (text, key) = (self.text(), self.draft_key.get_value());
+        let empty = text.trim().is_empty();
+        self.is_empty.maybe_update(|was| std::mem::replace(was, empty) != empty);
+        self.edits.update_value(|edits| *edits += 1);
+        let edit = self.edits.get_value();
+        if text.len() <= SAVE_AT_ONCE_BYTES {
+            return storage::set(&key, &text);
+        }
+        let save_if_latest = move || {
+            if self.edits.try_get_value().is_none_or(|latest| latest == edit) {
+                storage::set(&key, &text);
+            }
+        };
+        Timeout::new(400, save_if_latest).forget();
+    }
+
+    /// `send` gets the text and whether to ask the model. `stop` is offered while it is `Some` and nothing is typed.
+    pub fn view(
+        self,
+        model: &CurrentModel,
+        above: AnyView,
+        send: impl Fn(String, bool) + Copy + 'static,
+        stop: Signal<Option<Callback<()>>>,
+    ) -> AnyView {
+        let (t, live, ask) = (texts(), is_live(), RwSignal::new(true));
+        Effect::new(move || {
+            let Some(input) = self.input.get() else { return };
+            // What was typed before the browser took the page over follows the saved draft.
+            let (draft, typed) = (storage::get(&self.draft_key.read_value()).unwrap_or_default(), input.value());
+            if !typed.starts_with(&draft) {
+                input.set_value(&(draft + &typed));
+            }
+            self.changed();
+            if !is_touch_screen() && document().query_selector(".message.target, dialog").ok().flatten().is_none() {
+                self.focus();
+            }
+        });
+        let submit = move || {
+            let text = self.text();
+            if text.len() > MAX_MESSAGE_BYTES {
+                self.task.error.set(Some(fill(t.message_too_long, &(MAX_MESSAGE_BYTES >> 20).to_string())));
+            } else if !text.trim().is_empty() && !self.task.busy.get_untracked() {
+                self.task.error.set(None);
+                self.input.get_untracked().inspect(|input| input.set_value(""));
+                self.changed();
+                send(text, ask.get_untracked());
+            }
+            self.focus();
+        };
+        let on_key = move |key: KeyboardEvent| {
+            if sends(&key) {
+                key.prevent_default();
+                submit();
+            }
+        };
+        let stopping = Memo::new(move |_| self.is_empty.get() && stop.read().is_some());
+        let on_button = move |_| match stop.get_untracked().filter(|_| stopping.get_untracked()) {
+            Some(stop) => stop.run(()),
+            None => submit(),
+        };
+        let mode = move |asks: bool, picture, label: &'static str, hint: &'static str| {
+            let choose = move |_| {
+                ask.set(asks);
+                self.focus();
+            };
+            view! {
+                <button type="button" title=hint aria-pressed=move || (ask.get() == asks).to_string() on:click=choose>
+                    {icon(picture)}{label}
+                </button>
+            }
+        };
+        let verb = move || if stopping.get() { t.stop } else { t.send };
+        view! {
+            <div class="composer">
+                {above}
+                {self.task.error_line()}
+                <div class="composer-box">
+                    <textarea
+                        rows="2"
+                        aria-label=t.message
+                        placeholder=move || if ask.get() { t.ask_placeholder } else { t.say_placeholder }
+                        node_ref=self.input
+                        on:input=move |_| self.changed()
+                        on:keydown=on_key
+                    ></textarea>
+                    <div class="composer-bar">
+                        <div class="segments" role="group" aria-label=t.audience>
+                            {mode(true, LuSparkles, t.ask_model, t.ask_model_hint)}
+                            {mode(false, LuUsers, t.say_to_team, t.say_to_team_hint)}
+                        </div>
+                        <span class="model">{model.name.clone()}</span>
+                        <button
+                            type="button"
+                            class="send"
+                            class:busy=self.task.busy
+                            aria-label=verb
+                            title=verb
+                            disabled=move || !live.get() || self.is_empty.get() && !stopping.get()
+                            on:click=on_button
+                        >
+                            {move || icon(if stopping.get() { LuSquare } else { LuArrowUp })}
+                        </button>
+                    </div>
+                </div>
+                {(model.source == ModelSource::Starter).then(starter_notice)}
+            </div>
+        }
+        .into_any()
+    }
+}
+
+/// Enter sends and Shift+Enter breaks the line. A phone has no Shift+Enter, so there only the button sends.
+pub fn sends(key: &KeyboardEvent) -> bool {
+    key.key() == "Enter" && !key.shift_key() && (key.ctrl_key() || key.meta_key() || !is_touch_screen())
+}
+
+fn is_touch_screen() -> bool {
+    window().match_media("(pointer: coarse)").ok().flatten().is_some_and(|query| query.matches())
+}
+
+fn starter_notice() -> AnyView {
+    let t = texts();
+    let next = match is_admin() {
+        true => view! { <a href=paths::MODELS>{t.connect_model}</a> }.into_any(),
+        false => t.ask_admin_for_model.into_any(),
+    };
+    notice(LuInfo, (t.starter_notice, next).into_any())
+}

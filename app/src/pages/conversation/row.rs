@@ -1,0 +1,164 @@
+//! One message. A streamed token redraws the text of its own reply and nothing else.
+
+use icondata_lu::{LuChevronLeft, LuChevronRight, LuCornerDownRight, LuSparkles};
+use leptos::ev::KeyboardEvent;
+use leptos::html::{Div, Textarea};
+use leptos::prelude::*;
+
+use super::session::Session;
+use super::{actions, status};
+use crate::browser::morph::morph;
+use crate::pages::composer::sends;
+use crate::texts::{fill, texts};
+use crate::transcript::Slot;
+use crate::widgets::{Task, avatar, button, icon, icon_button, time};
+use crate::wire::{Message, Rewording, Status};
+use crate::{api, markdown, paths};
+
+pub fn row(session: Session, slot: Slot) -> AnyView {
+    let (t, position, id) = (texts(), slot.position, session.id());
+    let fixed = |message: &Message| {
+        (message.is_reply(), message.created_at.clone(), message.reply_to, message.author.name.clone())
+    };
+    let Some((is_reply, created_at, reply_to, name)) = untrack(|| session.with_message(position, fixed)) else {
+        return ().into_any();
+    };
+    // Buttons are made only for a row that is pointed at or focused, which keeps long pages light.
+    let (reached, editing) = (RwSignal::new(false), RwSignal::new(false));
+    let reach = move || {
+        reached.maybe_update(|reached| !std::mem::replace(reached, true));
+    };
+    let is_target = move || session.target.get() == Some(position);
+    let class = move || {
+        let streaming = session.with_message(position, |message| message.status == Status::Streaming) == Some(true);
+        let flags =
+            [(is_reply, " reply"), (slot.threaded, " threaded"), (is_target(), " target"), (streaming, " streaming")];
+        flags.into_iter().filter(|(on, _)| *on).fold("message".to_owned(), |class, (_, name)| class + name)
+    };
+    let opened_here = untrack(is_target);
+    let face = if is_reply {
+        view! { <span class="avatar model">{icon(LuSparkles)}</span> }.into_any()
+    } else {
+        avatar(&name)
+    };
+    let origin = reply_to.filter(|_| slot.detached).map(|to| {
+        view! { <a class="origin" href=paths::message(&id, to)>{icon(LuCornerDownRight)}{fill(t.in_reply_to, &to.to_string())}</a> }
+    });
+    view! {
+        // Focus brings the message that the address names into view before any script runs.
+        <li id=format!("m{position}") class=class tabindex=opened_here.then_some("-1") autofocus=opened_here
+            on:pointerenter=move |_| reach() on:focusin=move |_| reach()>
+            {face}
+            <header>
+                <strong>{move || session.with_message(position, |message| message.author.name.clone())}</strong>
+                {time(created_at)}
+                {origin}
+                {move || status::in_header(session, position)}
+                <a class="position" href=paths::message(&id, position) title=t.link_to_message>{format!("#{position}")}</a>
+                {move || reached.get().then(|| actions::toolbar(session, position, editing))}
+            </header>
+            {is_reply.then(|| reasoning(session, position))}
+            {move || if editing.get() { untrack(|| editor(session, position, editing)) } else { prose(session, position) }}
+            {move || status::under_text(session, position)}
+            {(slot.versions.len() > 1).then(|| versions(session, position, slot.versions))}
+        </li>
+    }
+    .into_any()
+}
+
+fn prose(session: Session, position: i64) -> AnyView {
+    let html = |message: &Message| message.html.clone().unwrap_or_else(|| markdown::render(&message.content, None));
+    let node = NodeRef::<Div>::new();
+    Effect::new(move |ran: Option<bool>| {
+        let Some(element) = node.get() else { return false };
+        // What the server drew is right until the message first changes.
+        let drawn = ran != Some(true) && element.has_child_nodes();
+        session
+            .with_text(position, |message| (!drawn).then(|| html(message)))
+            .flatten()
+            .inspect(|html| morph(&element, html));
+        true
+    });
+    let on_server = cfg!(feature = "ssr").then(|| untrack(|| session.with_text(position, html))).flatten();
+    view! { <div class="prose" node_ref=node inner_html=on_server.unwrap_or_default()></div> }.into_any()
+}
+
+fn reasoning(session: Session, position: i64) -> AnyView {
+    let has_any =
+        Memo::new(move |_| session.with_text(position, |message| !message.reasoning.is_empty()) == Some(true));
+    let folded = move || {
+        let text = move || session.with_text(position, |message| message.reasoning.clone());
+        view! { <details class="reasoning"><summary>{texts().reasoning}</summary><p class="verbatim">{text}</p></details> }
+    };
+    (move || has_any.get().then(folded)).into_any()
+}
+
+fn editor(session: Session, position: i64, editing: RwSignal<bool>) -> AnyView {
+    let (t, task, input) = (texts(), Task::default(), NodeRef::<Textarea>::new());
+    input.on_load(move |input| {
+        input
+            .set_value(&untrack(|| session.with_text(position, |message| message.content.clone())).unwrap_or_default());
+        request_animation_frame(move || drop(input.focus()));
+    });
+    let close = move || {
+        editing.try_set(false);
+        if !session.is_closed() {
+            session.composer.focus();
+        }
+    };
+    let save = move || {
+        let rewording = Rewording { content: input.get_untracked().map(|input| input.value()).unwrap_or_default() };
+        let path = session.path(&format!("messages/{position}"));
+        task.run(async move { api::patch::<Message>(&path, &rewording).await.map(|_| close()) });
+    };
+    let on_key = move |key: KeyboardEvent| {
+        if sends(&key) {
+            key.prevent_default();
+            save();
+        } else if key.key() == "Escape" {
+            close();
+        }
+    };
+    view! {
+        <div class="editor">
+            <textarea aria-label=t.edit node_ref=input on:keydown=on_key></textarea>
+            {task.error_line()}
+            <div class="buttons">
+                <span class="hint">{t.edit_hint}</span>
+                {button("plain", t.cancel, close)}
+                {button("primary", t.save, save)}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+/// Leafs through a question's replies. Looking is private; choosing is for everyone.
+fn versions(session: Session, position: i64, all: Vec<i64>) -> AnyView {
+    let (t, index) = (texts(), all.iter().position(|version| *version == position).unwrap_or(0));
+    let leaf = |picture, label, step: usize| {
+        let other = all[(index + step) % all.len()];
+        icon_button(picture, label, move |_| session.peek.set(Some(other)))
+    };
+    let choose = move || {
+        session.act(&format!("messages/{position}/choose"));
+    };
+    let choice = move || {
+        session.with_message(position, |reply| match (reply.replaced, reply.status) {
+            (true, Status::Sent | Status::Stopped) if !reply.content.is_empty() => {
+                button("link", t.use_this_reply, choose)
+            }
+            (false, Status::Sent | Status::Stopped) => t.reply_in_use.into_any(),
+            _ => ().into_any(),
+        })
+    };
+    view! {
+        <div class="versions">
+            {leaf(LuChevronLeft, t.previous_reply, all.len() - 1)}
+            <span>{format!("{} / {}", index + 1, all.len())}</span>
+            {leaf(LuChevronRight, t.next_reply, 1)}
+            {choice}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,230 @@
+//! One open conversation: feeds events to the reducer, and tells only the views that each change concerns.
+
+use std::collections::HashMap;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::Overlay;
+use super::outbox::{self, Outgoing};
+use crate::api;
+use crate::boot::my_id;
+use crate::browser::stream::{self, News};
+use crate::pages::composer::Composer;
+use crate::pages::workspace::Workspace;
+use crate::transcript::{Applied, Slot, Transcript};
+use crate::wire::{Conversation, Event, List, Member, Message, MessagePage, Progress, Role, Status};
+
+#[derive(Clone, Copy)]
+pub struct Session {
+    pub workspace: Workspace,
+    pub composer: Composer,
+    pub conversation: RwSignal<Conversation>,
+    pub members: RwSignal<Vec<Member>>,
+    /// Why the conversation can no longer be read.
+    pub lost: RwSignal<Option<api::Error>>,
+    /// The message that the address names.
+    pub target: Memo<Option<i64>>,
+    pub layout: Memo<Vec<Slot>>,
+    pub queue: Memo<Vec<i64>>,
+    pub streaming: Memo<Option<i64>>,
+    /// A replaced reply that this reader is looking at.
+    pub peek: RwSignal<Option<i64>>,
+    pub replying_to: RwSignal<Option<i64>>,
+    pub overlay: RwSignal<Option<Overlay>>,
+    pub outbox: RwSignal<Vec<Outgoing>>,
+    pub model_download: RwSignal<Option<Progress>>,
+    /// The newest message that arrived in a side thread, and whether this reader wrote it.
+    pub in_thread: RwSignal<Option<(i64, bool)>>,
+    pub away_from_end: RwSignal<bool>,
+    pub announcement: RwSignal<String>,
+    transcript: StoredValue<Transcript>,
+    /// Any message changed other than by streaming text.
+    reshaped: Trigger,
+    /// For each drawn message: any change but streaming text, and any change at all.
+    watchers: StoredValue<HashMap<i64, (ArcTrigger, ArcTrigger)>>,
+    reconnect: Trigger,
+}
+
+pub fn page_path(conversation: &str, around: Option<i64>) -> String {
+    let around = around.map(|position| format!("&around={position}")).unwrap_or_default();
+    format!("{conversation}/messages?html=true{around}")
+}
+
+impl Session {
+    pub fn new(
+        conversation: Conversation,
+        members: Vec<Member>,
+        page: MessagePage,
+        address: Memo<(String, Option<i64>)>,
+    ) -> Self {
+        let (transcript, reshaped) = (StoredValue::new(Transcript::new(page)), Trigger::new());
+        let id = conversation.id.clone();
+        let target = Memo::new(move |_| address.with(|(open, position)| position.filter(|_| *open == id)));
+        let peek = RwSignal::new(target.get_untracked());
+        fn derived<T: PartialEq + Send + Sync + 'static>(
+            (transcript, reshaped): (StoredValue<Transcript>, Trigger),
+            read: impl Fn(&Transcript) -> T + Send + Sync + 'static,
+        ) -> Memo<T> {
+            Memo::new(move |_| (reshaped.track(), transcript.with_value(&read)).1)
+        }
+        Self {
+            workspace: Workspace::get(),
+            composer: Composer::new(&conversation.id),
+            conversation: RwSignal::new(conversation),
+            members: RwSignal::new(members),
+            lost: RwSignal::default(),
+            target,
+            layout: derived((transcript, reshaped), move |transcript| transcript.layout(peek.get())),
+            queue: derived((transcript, reshaped), Transcript::queue),
+            streaming: derived((transcript, reshaped), Transcript::streaming),
+            peek,
+            replying_to: RwSignal::default(),
+            overlay: RwSignal::default(),
+            outbox: RwSignal::default(),
+            model_download: RwSignal::default(),
+            in_thread: RwSignal::default(),
+            away_from_end: RwSignal::default(),
+            announcement: RwSignal::default(),
+            transcript,
+            reshaped,
+            watchers: StoredValue::default(),
+            reconnect: Trigger::new(),
+        }
+    }
+
+    /// Whether the reader has left this conversation, after which nothing here may be read.
+    pub fn is_closed(self) -> bool {
+        self.conversation.is_disposed()
+    }
+
+    pub fn id(self) -> String {
+        self.conversation.read_untracked().id.clone()
+    }
+
+    pub fn is_owner(self) -> bool {
+        self.conversation.read_untracked().role == Role::Owner
+    }
+
+    pub fn path(self, rest: &str) -> String {
+        format!("/conversations/{}/{rest}", self.id())
+    }
+
+    /// Asks the server for a change. Its result comes back as an event, like anyone else's.
+    pub fn act(self, rest: &str) {
+        self.workspace.actions.run(api::act(self.path(rest)));
+    }
+
+    /// Reads the transcript, and runs the calling view again when it is reshaped.
+    pub fn with_transcript<T>(self, read: impl FnOnce(&Transcript) -> T) -> T {
+        self.reshaped.track();
+        self.transcript.with_value(read)
+    }
+
+    /// Reads a message, and runs the calling view again when anything but its streaming text changes.
+    pub fn with_message<T>(self, position: i64, read: impl FnOnce(&Message) -> T) -> Option<T> {
+        self.watcher(position)?.0.track();
+        self.transcript.with_value(|transcript| transcript.get(position).map(read))
+    }
+
+    /// Like [`Self::with_message`], but also for streaming text.
+    pub fn with_text<T>(self, position: i64, read: impl FnOnce(&Message) -> T) -> Option<T> {
+        self.watcher(position)?.1.track();
+        self.transcript.with_value(|transcript| transcript.get(position).map(read))
+    }
+
+    fn watcher(self, position: i64) -> Option<(ArcTrigger, ArcTrigger)> {
+        self.watchers.try_update_value(|watchers| watchers.entry(position).or_default().clone())
+    }
+
+    pub fn extend(self, page: MessagePage) {
+        self.transcript.update_value(|transcript| transcript.extend(page));
+        self.reshaped.notify();
+    }
+
+    /// Starts again from the newest page, or the one around a message.
+    pub async fn reload(self, around: Option<i64>) -> api::Result<()> {
+        let page = api::get(&page_path(&format!("/conversations/{}", self.id()), around)).await?;
+        if self.transcript.try_set_value(Transcript::new(page)).is_none() {
+            self.watchers.read_value().values().for_each(|(state, text)| (state.notify(), text.notify()).1);
+            self.reshaped.notify();
+            self.reconnect.notify();
+        }
+        Ok(())
+    }
+
+    /// Follows the conversation's events for as long as the calling owner lives.
+    pub fn follow(self) {
+        Effect::new(move || untrack(|| outbox::resume(self)));
+        Effect::new(move || {
+            self.reconnect.track();
+            let url = move |once| {
+                let cursor = self.transcript.try_with_value(Transcript::cursor)?;
+                Some(format!("{}{}?after={cursor}&html=true&sidebar=true&once={once}", api::BASE, self.path("events")))
+            };
+            stream::follow(url, move |news| untrack(|| self.hear(news)));
+        });
+    }
+
+    fn hear(self, news: News) {
+        if self.is_closed() {
+            return;
+        }
+        self.workspace.hear(&news);
+        let (id, event) = match news {
+            News::Event(id, event) => (id, event),
+            // A stream can't say why it broke, so ask.
+            News::Broken(_) => return self.refresh_details(),
+        };
+        match &event {
+            Event::Message(message) => self.note_arrival(message),
+            Event::Loading(progress) => self.model_download.set(Some(*progress)),
+            Event::Done(_) => self.model_download.set(None),
+            Event::Conversation(retitled) => {
+                self.conversation.update(|conversation| conversation.title.clone_from(&retitled.title));
+                self.workspace.sidebar_stale.notify();
+                self.refresh_details();
+            }
+            Event::Reset {} => self.workspace.actions.run(self.reload(None)),
+            Event::Ready {} => outbox::hurry(self),
+            Event::Text(_) | Event::Reasoning(_) | Event::Sidebar {} | Event::Import(_) | Event::Ping {} => {}
+        }
+        match self.transcript.try_update_value(|transcript| transcript.apply(id, event)) {
+            Some(Applied::Text(position)) => self.watcher(position).iter().for_each(|(_, text)| text.notify()),
+            Some(Applied::Message(position)) => {
+                self.watcher(position).iter().for_each(|(state, text)| (state.notify(), text.notify()).1);
+                self.reshaped.notify();
+                outbox::forget_arrived(self);
+            }
+            Some(Applied::Gap) => self.reconnect.notify(),
+            Some(Applied::Nothing) | None => {}
+        }
+    }
+
+    fn note_arrival(self, message: &Message) {
+        let known = self.transcript.with_value(|transcript| transcript.get(message.position).map(|known| known.status));
+        let (mine, is_new) =
+            (message.is_by(&my_id()), known.is_none() && message.edited_at.is_none() && !message.deleted);
+        if is_new && !message.is_reply() && message.reply_to.is_some() {
+            self.in_thread.set(Some((message.position, mine)));
+        }
+        if (is_new || known == Some(Status::Streaming)) && message.status != Status::Streaming && !mine {
+            let start: String = message.content.chars().take(300).collect();
+            self.announcement.set(format!("{}: {start}", message.author.name));
+        }
+    }
+
+    fn refresh_details(self) {
+        let members = api::get::<List<Member>>(&self.path("members"));
+        spawn_local(async move {
+            match members.await {
+                Ok(members) => drop(self.members.try_set(members.items)),
+                Err(error) if error.status == 404 && !self.is_closed() => {
+                    self.workspace.set_offline(false);
+                    self.lost.set(Some(error));
+                }
+                Err(_) => {}
+            }
+        });
+    }
+}

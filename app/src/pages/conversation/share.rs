@@ -1,0 +1,77 @@
+//! Who is in the conversation, and the link that lets colleagues in.
+
+use icondata_lu::{LuInfo, LuX};
+use leptos::prelude::*;
+
+use super::session::Session;
+use crate::boot::{is_admin, my_id};
+use crate::texts::{fill, texts};
+use crate::widgets::{Task, avatar, button, copyable, dialog, icon_button, load, loaded, notice};
+use crate::wire::{List, Member, NewShare, Role, Share, ShareRole};
+use crate::{api, paths};
+
+pub fn share_dialog(session: Session, dismiss: Callback<()>) -> AnyView {
+    let (t, task, owns) = (texts(), Task::default(), session.is_owner());
+    let content = view! {
+        {owns.then(|| links(session, task))}
+        {task.error_line()}
+        <h3>{t.people_here}</h3>
+        <ul class="rows">{move || session.members.get().into_iter().map(|member| person(session, task, member)).collect_view()}</ul>
+    };
+    dialog("medium", if owns { t.share } else { t.people }, dismiss, content.into_any())
+}
+
+fn links(session: Session, task: Task) -> AnyView {
+    let t = texts();
+    let shares = load::<List<Share>>(session.path("shares"));
+    let create = move || {
+        let path = session.path("shares");
+        let new = NewShare { role: ShareRole::Collaborator, anonymous: false };
+        task.run(async move { api::post::<Share>(&path, &new).await.map(|_| shares.refetch()) });
+    };
+    let link = move |share: Share| {
+        let (path, sure) = (session.path(&format!("shares/{}", share.id)), RwSignal::new(false));
+        let revoke = Callback::new(move |()| {
+            let revoked = api::delete(path.clone());
+            task.run(async move { revoked.await.map(|()| shares.refetch()) });
+        });
+        let ending = move || match sure.get() {
+            false => button("link", t.revoke_link, move || sure.set(true)),
+            true => (t.revoke_warning, " ", button("danger", t.revoke, move || revoke.run(()))).into_any(),
+        };
+        let local = ["//127.", "//localhost", "//[::1]"].iter().any(|host| share.url.contains(host));
+        view! {
+            {copyable(t.link, share.url)}
+            <p class="hint">{ending}</p>
+            {local.then(|| notice(LuInfo, t.only_this_computer.into_any()))}
+        }
+    };
+    let newcomers = match is_admin() {
+        true => view! { <a href=paths::PEOPLE>{t.invite_them}</a> }.into_any(),
+        false => t.admin_can_invite.into_any(),
+    };
+    view! {
+        <p class="quiet">{t.share_lead}{newcomers}</p>
+        {loaded(shares, api::Error::line, move |shares| match shares.items.is_empty() {
+            true => view! { <div>{button("primary", t.create_link, create)}</div> }.into_any(),
+            false => shares.items.into_iter().map(link).collect_view().into_any(),
+        })}
+    }
+    .into_any()
+}
+
+fn person(session: Session, task: Task, member: Member) -> AnyView {
+    let (t, sure) = (texts(), RwSignal::new(false));
+    let (role, removable) = match member.role {
+        Role::Owner => (t.owner, false),
+        Role::Collaborator => (t.collaborator, session.is_owner()),
+    };
+    let name = if member.id == my_id() { fill(t.you, &member.name) } else { member.name.clone() };
+    let path = session.path(&format!("members/{}", member.id));
+    let remove = Callback::new(move |()| task.run(api::delete(path.clone())));
+    let removal = move || match sure.get() {
+        false => icon_button(LuX, t.remove, move |_| sure.set(true)),
+        true => button("danger", t.remove, move || remove.run(())),
+    };
+    view! { <li>{avatar(&member.name)}<span>{name}</span><span class="hint">{role}</span>{removable.then_some(removal)}</li> }.into_any()
+}

@@ -1,0 +1,52 @@
+//! The first page: an empty composer. The conversation is made when its first message is sent.
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_navigate;
+
+use super::composer::Composer;
+use super::workspace::{Workspace, top_bar};
+use crate::texts::texts;
+use crate::widgets::{failed_page, load, loaded, page_title};
+use crate::wire::{Conversation, ConversationFields, CurrentModel, Draft, Message};
+use crate::{api, browser, paths};
+
+pub fn home() -> AnyView {
+    let t = texts();
+    Workspace::get().follow_sidebar();
+    let page = loaded(load("/model"), failed_page, move |model: CurrentModel| {
+        view! {
+            <section class="home">
+                <h1>{t.home_title}</h1>
+                <p class="quiet">{t.home_lead}" "<a href=paths::IMPORT>{t.home_import}</a></p>
+                {first_message(&model)}
+            </section>
+        }
+        .into_any()
+    });
+    (page_title(|| t.new_conversation.to_owned()), top_bar(().into_any()), page).into_any()
+}
+
+fn first_message(model: &CurrentModel) -> AnyView {
+    let composer = Composer::new("new");
+    let navigate = use_navigate();
+    let open = Callback::new(move |id: String| navigate(&paths::conversation(&id), Default::default()));
+    // Kept after a failure, so that trying again makes no second conversation and no second message.
+    let made = StoredValue::new(None::<(String, Draft)>);
+    let send = move |content: String, ask: bool| {
+        let earlier = made.get_value();
+        let draft = Draft { client_id: browser::random_id(), content: content.clone(), ask, reply_to: None };
+        let start = async move {
+            let (id, draft) = match earlier {
+                Some((id, tried)) if tried.content == draft.content => (id, tried),
+                Some((id, _)) => (id, draft),
+                None => (api::post::<Conversation>("/conversations", &ConversationFields::default()).await?.id, draft),
+            };
+            made.try_set_value(Some((id.clone(), draft.clone())));
+            api::post::<Message>(&format!("/conversations/{id}/messages"), &draft).await?;
+            open.try_run(id);
+            Ok(())
+        };
+        composer.task.run(async move { start.await.inspect_err(|_| composer.restore(&content)) });
+    };
+    composer.view(model, ().into_any(), send, Signal::stored(None))
+}

@@ -1,0 +1,60 @@
+//! The pages, and which address leads to which.
+
+mod composer;
+mod conversation;
+mod entrance;
+mod home;
+mod import;
+mod search;
+mod settings;
+mod workspace;
+
+use leptos::prelude::*;
+use leptos_router::components::{ParentRoute, Route, Router, Routes};
+use leptos_router::path;
+
+use crate::browser::{self, clipboard};
+use crate::{api, widgets};
+
+#[component]
+pub fn App() -> impl IntoView {
+    leptos_meta::provide_meta_context();
+    Effect::new(|| {
+        browser::shield_input_methods();
+        // Code blocks are plain HTML, so one listener serves all their buttons.
+        window_event_listener(leptos::ev::click, |event| {
+            let button = browser::closest(&event, "[data-copy-code]");
+            let code =
+                browser::closest(&event, "figure").and_then(|figure| figure.last_element_child()?.text_content());
+            if let Some((button, code)) = button.zip(code) {
+                clipboard::copy(code.trim_end_matches('\n'), &button);
+            }
+        });
+        let _ = document().body().map(|body| body.set_attribute("data-live", ""));
+    });
+    let not_found = || {
+        let error = api::Error { status: 404, code: "no_page".into(), detail: String::new() };
+        entrance::frame(widgets::failed_page(error))
+    };
+    view! {
+        <Router>
+            <Routes fallback=not_found>
+                <Route path=path!("/sign-in") view=entrance::sign_in />
+                <Route path=path!("/welcome/:token") view=entrance::welcome />
+                <Route path=path!("/s/:token") view=entrance::join />
+                <ParentRoute path=path!("") view=workspace::workspace>
+                    <Route path=path!("") view=home::home />
+                    <ParentRoute path=path!("c/:id") view=conversation::conversation>
+                        <Route path=path!("") view=|| () />
+                        <Route path=path!("m/:position") view=|| () />
+                    </ParentRoute>
+                    <Route path=path!("import") view=import::import />
+                    <Route path=path!("settings") view=settings::account />
+                    <Route path=path!("settings/people") view=settings::people />
+                    <Route path=path!("settings/models") view=settings::models />
+                </ParentRoute>
+            </Routes>
+        </Router>
+    }
+    .into_any()
+}

@@ -1,0 +1,120 @@
+//! The frame around every signed-in page: the sidebar, search, and what pages share.
+
+mod manage;
+mod sidebar;
+
+use icondata_lu::{LuPanelLeft, LuWifiOff, LuX};
+use leptos::prelude::*;
+use leptos_router::components::Outlet;
+use leptos_router::hooks::use_location;
+pub use manage::Managing;
+
+use super::search::search_dialog;
+use crate::browser::stream::{self, News};
+use crate::texts::texts;
+use crate::widgets::{Task, icon, icon_button};
+use crate::wire::{Event, Progress, User};
+use crate::{api, paths};
+
+#[derive(Clone, Copy, Default)]
+pub struct Workspace {
+    /// Actions that have no place of their own for an error show it in a toast.
+    pub actions: Task,
+    pub managing: RwSignal<Option<Managing>>,
+    pub import_progress: RwSignal<Option<Progress>>,
+    pub sidebar_stale: Trigger,
+    offline: RwSignal<bool>,
+    searching: RwSignal<bool>,
+    /// The sidebar is not as it starts: folded away on a wide screen, or drawn out on a phone.
+    sidebar_toggled: RwSignal<bool>,
+}
+
+impl Workspace {
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    /// Takes the news that concerns every page, whichever stream it came by.
+    pub fn hear(self, news: &News) {
+        match news {
+            News::Event(_, Event::Sidebar {}) => self.sidebar_stale.notify(),
+            News::Event(_, Event::Import(progress)) => self.import_progress.set(Some(*progress)),
+            News::Event(_, Event::Ready {}) => self.set_offline(false),
+            News::Event(..) => {}
+            // One break is a restart or a hiccup, and is over before a notice could be read.
+            News::Broken(times) => self.set_offline(*times > 1),
+        }
+    }
+
+    pub fn set_offline(self, offline: bool) {
+        self.offline.maybe_update(|was| std::mem::replace(was, offline) != offline);
+    }
+
+    /// Follows the events of a page that shows no conversation, for as long as the calling owner lives.
+    pub fn follow_sidebar(self) {
+        Effect::new(move || {
+            let tell = move |news: News| {
+                self.hear(&news);
+                if let News::Broken(_) = news {
+                    // A stream can't say why it broke. If the session has ended, this leads to signing in.
+                    leptos::task::spawn_local(async { drop(api::get::<User>("/me").await) });
+                }
+            };
+            stream::follow(|once| (!once).then(|| format!("{}/events", api::BASE)), tell);
+        });
+    }
+}
+
+pub fn workspace() -> AnyView {
+    let (t, workspace, pathname) = (texts(), Workspace::default(), use_location().pathname);
+    let Workspace { searching, sidebar_toggled, actions, .. } = workspace;
+    provide_context(workspace);
+    let open = Memo::new(move |_| paths::parse_conversation(&pathname.read()).map(|(id, _)| id));
+    Effect::new(move || {
+        let shortcut = window_event_listener(leptos::ev::keydown, move |key| {
+            if (key.ctrl_key() || key.meta_key()) && key.key().eq_ignore_ascii_case("k") {
+                key.prevent_default();
+                searching.update(|searching| *searching = !*searching);
+            } else if key.key() == "Escape" {
+                close_drawer(sidebar_toggled);
+            }
+        });
+        on_cleanup(|| shortcut.remove());
+    });
+    Effect::watch(move || pathname.track(), move |(), _, _| close_drawer(sidebar_toggled), false);
+    let toast = move |error| {
+        view! { <div class="toast" role="alert"><span>{error}</span>{icon_button(LuX, t.close, move |_| actions.error.set(None))}</div> }
+    };
+    view! {
+        <div class="workspace" class:toggled=sidebar_toggled>
+            <a class="skip" href="#main" rel="external">{t.skip_to_content}</a>
+            {sidebar::sidebar(workspace, open)}
+            <div class="scrim" on:click=move |_| sidebar_toggled.set(false)></div>
+            <main id="main" tabindex="-1"><Outlet /></main>
+            {move || searching.get().then(|| search_dialog(open.get_untracked(), Callback::new(move |()| searching.set(false))))}
+            {move || workspace.managing.get().map(|managing| manage::dialog_for(workspace, managing, open))}
+            {move || actions.error.get().map(toast)}
+        </div>
+    }
+    .into_any()
+}
+
+fn close_drawer(toggled: RwSignal<bool>) {
+    // The width at which the style sheet turns the sidebar into a drawer.
+    if window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|width| width <= 760.0) {
+        toggled.set(false);
+    }
+}
+
+/// The bar at the top of a page.
+pub fn top_bar(content: AnyView) -> AnyView {
+    let (t, workspace) = (texts(), Workspace::get());
+    let toggle = move |_| workspace.sidebar_toggled.update(|toggled| *toggled = !*toggled);
+    view! {
+        <header class="top-bar">{icon_button(LuPanelLeft, t.toggle_sidebar, toggle)}{content}</header>
+        <div role="status">
+            {move || workspace.offline.get().then(|| view! { <p class="offline">{icon(LuWifiOff)}{t.reconnecting}</p> })}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,51 @@
+//! The addresses of pages.
+
+pub const SIGN_IN: &str = "/sign-in";
+pub const IMPORT: &str = "/import";
+pub const ACCOUNT: &str = "/settings";
+pub const PEOPLE: &str = "/settings/people";
+pub const MODELS: &str = "/settings/models";
+
+/// Whether someone who is not signed in may open `path`.
+pub fn is_public(path: &str) -> bool {
+    path == SIGN_IN || path.starts_with("/welcome/")
+}
+
+pub fn sign_in(then: &str) -> String {
+    if then == "/" { SIGN_IN.to_owned() } else { format!("{SIGN_IN}?next={}", encode(then)) }
+}
+
+/// `next` if it is a page of this site, else the first page.
+pub fn within_site(next: &str) -> &str {
+    let plain = next.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-".contains(&byte));
+    if plain && next.starts_with('/') && !next.starts_with("//") { next } else { "/" }
+}
+
+pub fn conversation(id: &str) -> String {
+    format!("/c/{id}")
+}
+
+pub fn message(id: &str, position: i64) -> String {
+    format!("/c/{id}/m/{position}")
+}
+
+/// The conversation, and the message, that an address names.
+pub fn parse_conversation(path: &str) -> Option<(String, Option<i64>)> {
+    let mut parts = path.strip_prefix("/c/")?.split('/');
+    Some((parts.next()?.to_owned(), parts.nth(1).and_then(|position| position.parse().ok())))
+}
+
+pub fn encode(text: &str) -> String {
+    form_urlencoded::byte_serialize(text.as_bytes()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn signing_in_never_leads_to_another_site() {
+        for next in ["//example.com", "/\\example.com", "https://example.com", "/\t/example.com", "javascript:x", ""] {
+            assert_eq!(super::within_site(next), "/");
+        }
+        assert_eq!(super::within_site("/c/1f/m/2"), "/c/1f/m/2");
+    }
+}

@@ -1,0 +1,62 @@
+//! Everything that the interface says, in English and Simplified Chinese.
+
+mod table;
+
+pub use table::Texts;
+
+use crate::api;
+use crate::boot::{Language, boot};
+
+pub fn texts() -> &'static Texts {
+    match boot().language {
+        Language::English => &table::ENGLISH,
+        Language::Chinese => &table::CHINESE,
+    }
+}
+
+/// Puts `value` in the first `{}`. With two slots, fill the one that holds users' text last.
+pub fn fill(template: &str, value: &str) -> String {
+    template.replacen("{}", value, 1)
+}
+
+pub fn count(number: usize, one: &str, many: &str) -> String {
+    if number == 1 { one.to_owned() } else { fill(many, &number.to_string()) }
+}
+
+pub fn title_or_default(title: &str) -> String {
+    if title.is_empty() { texts().new_conversation } else { title }.to_owned()
+}
+
+/// The server words its problems in English. In Chinese, a cause whose words hold more than its code keeps them.
+pub fn explain(error: &api::Error) -> String {
+    let (t, detail) = (texts(), &error.detail);
+    let chinese = match error.code.as_str() {
+        "unreachable" if error.status == 413 => return t.proxy_refused_size.into(),
+        "unreachable" => return t.unreachable.into(),
+        "no_page" => return t.no_page.into(),
+        _ if boot().language == Language::English => return detail.clone(),
+        "not_found" => "内容不存在，或你没有访问权限。",
+        "forbidden" => "你没有权限执行此操作。",
+        "signed_out" => "请先登录。",
+        "wrong_password" => "名字或密码不正确。",
+        "name_taken" => "这个名字已有人使用，请换一个。",
+        "password_length" => "密码至少需要 8 个字符，且不超过 1024 字节。",
+        "slow_down" => "操作过于频繁，请稍后再试。",
+        "link_spent" => "此链接已使用、已撤回或已过期，请索取新链接。",
+        "link_dead" => "此链接已失效，请向所有者索取新链接。",
+        "empty" => "内容不能为空。",
+        "deleted" => "这条消息已被删除。",
+        "not_queued" => "这条消息已不在队列中。",
+        "already_queued" => "这个问题正在排队或回答中。",
+        "not_a_reply" => "只能选用已完成且有内容的回复。",
+        "no_context" => "这条消息没有模型调用记录。",
+        "bad_address" => "地址须以 http:// 或 https:// 开头，且不含用户名和密码。",
+        "key_needed" => "地址已更改，请重新输入密钥。",
+        "internal" => "服务器未能完成操作。请重试；原因见服务器日志。",
+        "too_large" | "too_long" => return format!("内容超出限制：{detail}"),
+        "bad_file" => return format!("无法读取此文件：{detail}"),
+        "provider" => return format!("模型服务出错：{detail}"),
+        _ => return format!("请求未被接受：{detail}"),
+    };
+    chinese.to_owned()
+}

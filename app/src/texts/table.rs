@@ -1,0 +1,258 @@
+//! Each line is a name, its English and its Chinese, so that neither language can miss one.
+
+macro_rules! texts {
+    ($($name:ident: $english:literal, $chinese:literal;)*) => {
+        pub struct Texts {
+            $(pub $name: &'static str,)*
+        }
+        pub static ENGLISH: Texts = Texts { $($name: $english,)* };
+        pub static CHINESE: Texts = Texts { $($name: $chinese,)* };
+    };
+}
+
+texts! {
+    // Everywhere
+    cancel: "Cancel", "取消";
+    close: "Close", "关闭";
+    copy: "Copy", "复制";
+    delete: "Delete", "删除";
+    edit: "Edit", "编辑";
+    link: "Link", "链接";
+    loading: "Loading…", "加载中…";
+    remove: "Remove", "移除";
+    revoke: "Revoke", "撤销";
+    save: "Save", "保存";
+    one_message: "1 message", "1 条消息";
+    messages: "{} messages", "{} 条消息";
+    could_not_load: "This page could not be loaded", "页面加载失败";
+    not_available: "Nothing to see here", "无法查看";
+    go_home: "Back to Cothread", "返回 Cothread";
+    no_page: "There is no page at this address.", "此地址没有对应的页面。";
+    unreachable: "The server can't be reached. Check your connection and try again.", "无法连接服务器，请检查网络后重试。";
+    proxy_refused_size: "A proxy in front of Cothread refused this as too large. Ask an admin to raise its limit.",
+        "内容过大，被 Cothread 前的代理服务器拒绝。请管理员调高其上限。";
+    reconnecting: "Connection lost. Reconnecting; nothing will be missed.", "连接已断开，正在重连；不会丢失任何内容。";
+
+    // Getting in
+    sign_in: "Sign in", "登录";
+    sign_out: "Sign out", "退出登录";
+    tagline: "Conversations with AI that your whole team can continue.", "与 AI 的对话，全团队都能接着聊。";
+    sign_in_to_join: "Someone shared a conversation with you. Sign in to open it.", "有人与你分享了一个对话，登录后即可打开。";
+    no_account: "No account, or forgot your password? Ask your admin for a link.", "没有账号或忘记密码？请向管理员索取链接。";
+    name: "Name", "名字";
+    password: "Password", "密码";
+    choose_password: "Password (8 characters or more)", "密码（至少 8 个字符）";
+    create_account: "Create account", "创建账号";
+    set_up: "Set up Cothread", "初始化 Cothread";
+    set_up_lead: "This first account is the admin, who invites everyone else.", "第一个账号是管理员，可邀请其他人加入。";
+    invited: "You're invited", "你收到了邀请";
+    invited_lead: "Choose the name that your colleagues will see.", "请填写同事将看到的名字。";
+    reset_lead: "Choose a new password for {}.", "为 {} 设置新密码。";
+    join: "Join conversation", "加入对话";
+    join_lead: "{} invites you to read and continue this conversation.", "{} 邀请你查看并继续这个对话。";
+
+    // The sidebar
+    conversations: "Conversations", "对话";
+    new_conversation: "New conversation", "新对话";
+    recent: "Recent", "最近";
+    shared: "Shared", "已共享";
+    show_more: "Show more", "显示更多";
+    no_conversations: "Your conversations will appear here.", "你的对话会显示在这里。";
+    toggle_sidebar: "Show or hide the sidebar", "显示或隐藏侧栏";
+    skip_to_content: "Skip to content", "跳到正文";
+    rename: "Rename", "重命名";
+    title: "Title", "标题";
+    leave: "Leave", "退出";
+    leave_conversation: "Leave this conversation?", "退出此对话？";
+    leave_warning: "You'll need a link to open “{}” again.", "退出后需通过链接才能再次打开“{}”。";
+    delete_conversation: "Delete this conversation?", "删除此对话？";
+    delete_conversation_warning: "“{}” will be gone for everyone in it. This can't be undone.",
+        "“{}”将对所有成员消失，且无法恢复。";
+    home_title: "What are you working on?", "今天在忙什么？";
+    home_lead: "A conversation is private until you share it.", "对话默认仅你可见，分享后同事即可加入。";
+    home_import: "Import from ChatGPT", "从 ChatGPT 导入";
+
+    // The composer
+    message: "Message", "消息";
+    audience: "Who it is for", "发给谁";
+    ask_model: "Ask", "提问";
+    ask_model_hint: "The model answers", "由模型回答";
+    ask_placeholder: "Ask the model…", "向模型提问…";
+    say_to_team: "Team", "团队";
+    say_to_team_hint: "Speak to people without asking the model", "只对成员说，不让模型回答";
+    say_placeholder: "Say something to the team; the model won't answer…", "对团队说点什么，模型不会回答…";
+    send: "Send", "发送";
+    stop: "Stop", "停止";
+    replying_to: "Replying to {}", "回复 {}";
+    message_too_long: "This is longer than the limit of {} MiB. Split it into several messages.",
+        "内容超过 {} MiB 的上限，请拆成多条消息。";
+    starter_notice: "A tiny starter model is answering, and it is often wrong. ", "当前由很小的入门模型回答，它经常出错且只懂英文。";
+    connect_model: "Connect a real model", "接入正式模型";
+    ask_admin_for_model: "An admin can connect a real one in Settings.", "管理员可在设置中接入正式模型。";
+
+    // Messages
+    messages_label: "Messages", "消息列表";
+    no_messages: "Nothing here yet. Ask the first question below.", "还没有消息，在下方提出第一个问题吧。";
+    load_older: "Earlier messages", "更早的消息";
+    load_newer: "Later messages", "之后的消息";
+    to_latest: "Latest", "最新消息";
+    replied_in_thread: "{} replied in a thread", "{} 回复了一条消息";
+    in_reply_to: "to #{}", "回复 #{}";
+    link_to_message: "Link to this message", "此消息的链接";
+    copy_text: "Copy text", "复制文本";
+    copy_link: "Copy link", "复制链接";
+    reply_in_thread: "Reply", "回复";
+    another_reply: "Ask for another reply", "换一个回复";
+    view_context: "What the model was given", "查看模型收到的内容";
+    edit_hint: "The earlier wording is not kept.", "原文不会保留。";
+    delete_message: "Delete this message?", "删除这条消息？";
+    delete_message_warning: "It will be gone for everyone, and from search and the model's context.",
+        "它将对所有人消失，也会从搜索和模型的上下文中移除。";
+    reasoning: "Reasoning", "思考过程";
+    previous_reply: "Previous reply", "上一个回复";
+    next_reply: "Next reply", "下一个回复";
+    use_this_reply: "Use this reply", "选用此回复";
+    reply_in_use: "The model remembers this one", "后续对话以此回复为准";
+    sending: "Sending…", "发送中…";
+    not_sent_yet: "Not sent yet; trying again", "尚未发出，正在重试";
+    take_back: "Back to the composer", "放回输入框";
+    queued_next: "Queued, next in line", "排队中，下一个";
+    queued_behind: "Queued, {} ahead", "排队中，前面还有 {} 个";
+    move_to_front: "Move to front", "移到最前";
+    stopped: "Stopped", "已停止";
+    edited: "Edited", "已编辑";
+    to_the_team: "To the team", "发给团队";
+    deleted: "This message was deleted.", "这条消息已删除。";
+    cancelled: "Cancelled before the model answered.", "已在模型回答前取消。";
+    ask_again: "Ask again", "重新提问";
+    thinking: "Thinking…", "思考中…";
+    downloading_starter: "Downloading the starter model, this once:", "正在下载入门模型（仅需一次）：";
+    trying_again: "No answer yet. Trying again…", "暂未得到回答，正在重试…";
+    model_failed: "The model could not answer", "模型未能回答";
+    too_long_for_model: "This is too long for the model. Shorten it and retry.", "内容超出模型的长度上限，请缩短后重试。";
+    retry: "Retry", "重试";
+    model_settings: "Model settings", "模型设置";
+    cut_short: "This reply reached the length limit. Ask the model to go on.", "回复已达长度上限，可以让模型继续。";
+    filtered: "The provider's content filter ended this reply.", "此回复被服务商的内容过滤中止。";
+    context_title: "What the model was given", "模型收到的内容";
+    instructions: "Instructions", "指令";
+    person: "Person", "成员";
+    model: "Model", "模型";
+    edited_since: "Edited since; this is today's wording", "此后被编辑过，这里是现在的内容";
+    deleted_since: "Deleted since", "此后已删除";
+
+    // Sharing
+    share: "Share", "分享";
+    people: "People", "成员";
+    people_here: "In this conversation", "对话成员";
+    share_lead: "Anyone in this workspace who has the link can read all of this conversation and continue it. ",
+        "本工作区中持有链接的人可以查看全部内容并继续对话。";
+    invite_them: "Invite a colleague who has no account", "邀请还没有账号的同事";
+    admin_can_invite: "An admin can invite a colleague who has no account.", "没有账号的同事可由管理员邀请。";
+    create_link: "Create link", "创建链接";
+    revoke_link: "Revoke this link", "撤销此链接";
+    revoke_warning: "Everyone who joined by it will lose access.", "通过此链接加入的人都将失去访问权限。";
+    only_this_computer: "This address works only on this computer. For colleagues, start Cothread with --listen and --public-url.",
+        "此地址仅在本机有效。要让同事访问，请用 --listen 和 --public-url 启动 Cothread。";
+    owner: "Owner", "所有者";
+    collaborator: "Collaborator", "协作者";
+    you: "{} (you)", "{}（你）";
+
+    // Search
+    search: "Search", "搜索";
+    search_placeholder: "Search by word or by meaning", "按关键词或语义搜索";
+    search_lead: "Describe what was said, in English or Chinese. The words don't have to match.",
+        "用中文或英文描述要找的内容，不必与原文一致。";
+    this_conversation: "This conversation", "仅此对话";
+    results: "Results", "搜索结果";
+    preview: "The conversation around the result", "结果的上下文";
+    no_hits: "Nothing found. Try other words, or fewer.", "没有找到。换个说法，或少用几个词试试。";
+    meaning_downloading: "Searching by word only while the model for meaning downloads: {}%.",
+        "语义模型下载中（{}%），目前仅按关键词搜索。";
+    meaning_loading: "Getting search by meaning ready…", "正在准备语义搜索…";
+    meaning_unavailable: "Searching by word only. {}", "目前仅按关键词搜索：{}";
+    meaning_off: "Searching by word only: search by meaning is turned off on this server.", "此服务器已关闭语义搜索，仅按关键词搜索。";
+    meaning_behind: "{} messages can't be found by meaning yet.", "还有 {} 条消息暂不能按语义搜到。";
+
+    // Import
+    import: "Import", "导入";
+    import_lead: "Imported conversations are private to you. Importing a file again adds only what is new.",
+        "导入的对话仅你可见。重复导入同一文件只会添加新内容。";
+    choose_file: "Choose a file, or drop it here", "选择文件，或拖放到这里";
+    import_formats: "ChatGPT's conversations.json, or JSON Lines", "ChatGPT 的 conversations.json，或 JSON Lines";
+    uploading: "Uploading:", "上传中：";
+    importing: "Importing:", "导入中：";
+    imported: "Imported {} in {}", "已导入 {}，共 {}";
+    one_conversation: "1 conversation", "1 个对话";
+    n_conversations: "{} conversations", "{} 个对话";
+    nothing_new: "Everything in this file was here already", "此文件的内容都已导入过";
+    nothing_imported: "Nothing could be imported", "没有可导入的内容";
+    left_out: "Left out", "未导入的内容";
+    and_more: "and {} more", "另有 {} 项";
+    from_chatgpt: "From ChatGPT", "从 ChatGPT 导入";
+    from_chatgpt_steps: "In ChatGPT, open Settings → Data controls → Export data. Unpack the zip that it e-mails you, and choose conversations.json.",
+        "在 ChatGPT 中打开“设置 → 数据管理 → 导出数据”，解压邮件中的压缩包，然后选择 conversations.json。";
+    plain_format: "From anywhere else", "从其他来源导入";
+    plain_format_lead: "Write one message on each line. The time and the role are optional.", "每行一条消息，time 和 role 可省略。";
+    plain_format_sample: r#"{"conversation": "Title", "author": "Name", "text": "Hello", "time": "2026-05-08T13:56:00Z", "role": "user"}"#,
+        r#"{"conversation": "标题", "author": "名字", "text": "你好", "time": "2026-05-08T13:56:00Z", "role": "user"}"#;
+
+    // Settings
+    settings: "Settings", "设置";
+    account: "Account", "账号";
+    appearance: "Appearance", "外观";
+    theme: "Theme", "主题";
+    theme_system: "System", "跟随系统";
+    theme_light: "Light", "浅色";
+    theme_dark: "Dark", "深色";
+    language: "Language", "语言";
+    password_lead: "Changing it signs out your other browsers.", "修改后，其他浏览器将退出登录。";
+    current_password: "Current password", "当前密码";
+    new_password: "New password", "新密码";
+    change_password: "Change password", "修改密码";
+    password_changed: "Your password has been changed.", "密码已修改。";
+    api_tokens: "API tokens", "API 令牌";
+    api_tokens_lead: "A token lets a program do whatever you can.", "程序持有令牌即可执行你能做的一切操作。";
+    token_label: "What it is for", "用途";
+    create_token: "Create token", "创建令牌";
+    shown_once: "Copy it now: it won't be shown again.", "请立即复制，之后不会再显示。";
+    revoke_token_warning: "Programs that use “{}” will stop working.", "使用“{}”的程序将无法继续工作。";
+    admin: "Admin", "管理员";
+    invite: "Invite", "邀请";
+    invite_lead: "Each link makes one account, and works for a week.", "每个链接可创建一个账号，一周内有效。";
+    create_invitation: "Create invitation", "创建邀请";
+    as_admin: "As an admin", "设为管理员";
+    open_invitation: "Open invitation", "待接受的邀请";
+    open_admin_invitation: "Open invitation, as an admin", "待接受的管理员邀请";
+    expires: "Expires", "到期：";
+    withdraw: "Withdraw", "撤回";
+    people_lead: "For a forgotten password, run “cothread user reset-password NAME” on the server.",
+        "有人忘记密码时，请在服务器上运行“cothread user reset-password 名字”。";
+    models: "Models", "模型";
+    model_in_use: "The model that answers", "当前使用的模型";
+    starter_in_use: "{} is a tiny starter model that runs on this server. Add a provider for useful answers.",
+        "{} 是在本服务器上运行的入门小模型。添加服务商后才能得到有用的回答。";
+    model_from_environment: "{} was set when the server started (COTHREAD_MODEL), and outranks any provider here.",
+        "{} 由服务器启动时指定（COTHREAD_MODEL），优先于此处的服务商。";
+    in_use: "In use", "使用中";
+    use_this_model: "Use", "使用";
+    add_provider: "Add a provider", "添加服务商";
+    add_provider_lead: "Conversations are sent to the provider in use. Keys are stored encrypted and never shown again.",
+        "对话内容会发送给正在使用的服务商。密钥加密保存，且不再显示。";
+    compatible_server: "OpenAI-compatible", "OpenAI 兼容服务";
+    remove_provider_warning: "{} and its key will be removed.", "将移除 {} 及其密钥。";
+    address: "Address", "地址";
+    api_key: "API key", "API 密钥";
+    key_hint: "Leave empty if it needs none", "不需要密钥则留空";
+    key_is_stored: "Stored; type to replace it", "已保存，输入可替换";
+    list_models: "List models", "获取列表";
+    test: "Test", "测试";
+    asking_provider: "Asking the provider…", "正在连接服务商…";
+    models_listed: "The provider has {}. Pick one in the Model field.", "服务商提供 {}，请在“模型”一栏中选择。";
+    one_model: "1 model", "1 个模型";
+    n_models: "{} models", "{} 个模型";
+    test_passed: "It answered in {} ms: {}", "模型在 {} 毫秒内回答：{}";
+    window: "Context window (tokens)", "上下文窗口（token）";
+    temperature: "Temperature", "温度";
+    model_default: "The model's own", "模型默认值";
+}

@@ -1,0 +1,62 @@
+//! The order in which messages are drawn: each under the one it answers.
+
+use std::collections::BTreeMap;
+
+use super::Transcript;
+use crate::wire::Message;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Slot {
+    pub position: i64,
+    /// Part of a side thread.
+    pub threaded: bool,
+    /// It answers a message that is not drawn directly above it.
+    pub detached: bool,
+    /// Every reply to this one's question, when there are several to choose from.
+    pub versions: Vec<i64>,
+}
+
+impl Transcript {
+    /// `peek` names a replaced reply to draw in place of the chosen one.
+    pub fn layout(&self, peek: Option<i64>) -> Vec<Slot> {
+        let mut roots = Vec::new();
+        let mut replies: BTreeMap<i64, Vec<&Message>> = BTreeMap::new();
+        let mut threads: BTreeMap<i64, Vec<&Message>> = BTreeMap::new();
+        for message in self.messages() {
+            match message.reply_to.filter(|parent| self.window().contains(parent)) {
+                None => roots.push(message),
+                Some(parent) if message.is_reply() => replies.entry(parent).or_default().push(message),
+                Some(parent) => threads.entry(parent).or_default().push(message),
+            }
+        }
+
+        let mut slots: Vec<Slot> = Vec::new();
+        let mut stack: Vec<_> = roots.into_iter().rev().map(|root| (root, false, true, Vec::new())).collect();
+        while let Some((message, threaded, shown, versions)) = stack.pop() {
+            let position = message.position;
+            if shown {
+                let above = slots.last().map(|slot| slot.position);
+                let follows = message.is_reply() && message.reply_to.is_some_and(|to| self.window().contains(&to));
+                let detached = message.reply_to.is_some() && message.reply_to != above && !follows;
+                slots.push(Slot { position, threaded, detached, versions });
+            }
+            let side = threads.remove(&position).unwrap_or_default();
+            stack.extend(side.into_iter().rev().map(|child| (child, true, true, Vec::new())));
+
+            let answers = replies.remove(&position).unwrap_or_default();
+            let kept = || answers.iter().filter(|reply| !(reply.replaced && reply.deleted));
+            let versions: Vec<i64> = match kept().any(|reply| reply.replaced) {
+                true => kept().map(|reply| reply.position).collect(),
+                false => Vec::new(),
+            };
+            let peek = peek.filter(|peek| versions.contains(peek));
+            // The chosen reply goes first, and threads under hidden ones follow it.
+            let is_shown = |reply: &Message| peek.map_or(!reply.replaced, |peek| peek == reply.position);
+            for shown in [false, true] {
+                let group = answers.iter().rev().filter(|reply| is_shown(reply) == shown);
+                stack.extend(group.map(|reply| (*reply, threaded, shown, versions.clone())));
+            }
+        }
+        slots
+    }
+}

@@ -1,0 +1,103 @@
+//! Forms, and the state of a request that someone is waiting for.
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use web_sys::FormData;
+
+use super::is_live;
+use crate::api;
+use crate::wire::MIN_PASSWORD_CHARS;
+
+#[derive(Clone, Copy, Default)]
+pub struct Task {
+    pub busy: RwSignal<bool>,
+    pub error: RwSignal<Option<String>>,
+}
+
+impl Task {
+    pub fn run(self, work: impl Future<Output = api::Result<()>> + 'static) {
+        self.run_boxed(work.boxed_local());
+    }
+
+    fn run_boxed(self, work: LocalBoxFuture<'static, api::Result<()>>) {
+        self.busy.set(true);
+        self.error.set(None);
+        leptos::task::spawn_local(async move {
+            let outcome = work.await;
+            // The view may have gone meanwhile.
+            self.error.try_set(outcome.err().map(|error| error.explain()));
+            self.busy.try_set(false);
+        });
+    }
+
+    pub fn error_line(self) -> AnyView {
+        (move || self.error.get().map(|error| view! { <p class="error" role="alert">{error}</p> })).into_any()
+    }
+}
+
+pub struct Fields(FormData);
+
+impl Fields {
+    pub fn get(&self, name: &str) -> String {
+        self.0.get(name).as_string().unwrap_or_default()
+    }
+}
+
+pub fn form<Work: Future<Output = api::Result<()>> + 'static>(
+    label: &'static str,
+    fields: AnyView,
+    submit: impl Fn(Fields) -> Work + 'static,
+) -> AnyView {
+    erased_form(label, fields, Box::new(move |fields| submit(fields).boxed_local()))
+}
+
+type Submit = Box<dyn Fn(Fields) -> LocalBoxFuture<'static, api::Result<()>>>;
+
+fn erased_form(label: &'static str, fields: AnyView, submit: Submit) -> AnyView {
+    let (task, live) = (Task::default(), is_live());
+    let on_submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        if let Ok(data) = FormData::new_with_form(&event_target(&event))
+            && !task.busy.get_untracked()
+        {
+            task.run_boxed(submit(Fields(data)));
+        }
+    };
+    // `post`, so that no mishap can put a password in an address.
+    view! {
+        <form class="form" method="post" on:submit=on_submit>
+            {fields}
+            {task.error_line()}
+            <button class="primary" disabled=move || !live.get() class:busy=task.busy>{label}</button>
+        </form>
+    }
+    .into_any()
+}
+
+pub fn field(label: &'static str, name: &'static str, value: String, autocomplete: &'static str) -> AnyView {
+    view! {
+        <label class="field">
+            <span>{label}</span>
+            <input name=name value=value required autocomplete=autocomplete autocapitalize="off" spellcheck="false" />
+        </label>
+    }
+    .into_any()
+}
+
+pub fn password_field(label: &'static str, name: &'static str, new: bool) -> AnyView {
+    view! {
+        <label class="field">
+            <span>{label}</span>
+            <input
+                type="password"
+                name=name
+                required
+                minlength=new.then_some(MIN_PASSWORD_CHARS)
+                autocomplete=if new { "new-password" } else { "current-password" }
+            />
+        </label>
+    }
+    .into_any()
+}

@@ -1,0 +1,86 @@
+//! The small parts that pages are made of.
+
+mod dialog;
+mod form;
+mod loaded;
+mod time;
+
+pub use dialog::{confirm, dialog};
+pub use form::{Fields, Task, field, form, password_field};
+use icondata_core::Icon;
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+pub use loaded::{failed_page, load, loaded};
+pub use time::time;
+
+use crate::browser::{self, clipboard};
+use crate::texts::texts;
+use crate::wire::Progress;
+
+pub fn icon(icon: Icon) -> AnyView {
+    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }.into_any()
+}
+
+/// Whether the browser has taken the page over. Until then, controls that need it are disabled.
+pub fn is_live() -> ReadSignal<bool> {
+    let (live, set_live) = signal(false);
+    Effect::new(move || set_live.set(true));
+    live
+}
+
+pub fn icon_button(picture: Icon, label: &'static str, click: impl Fn(MouseEvent) + 'static) -> AnyView {
+    let click: Box<dyn Fn(MouseEvent)> = Box::new(click);
+    view! { <button type="button" class="icon-button" aria-label=label title=label on:click=click>{icon(picture)}</button> }
+        .into_any()
+}
+
+/// `class` is "primary", "danger", "link" or "plain".
+pub fn button(class: &'static str, label: &'static str, click: impl Fn() + 'static) -> AnyView {
+    let click: Box<dyn Fn()> = Box::new(click);
+    view! { <button type="button" class=class on:click=move |_| click()>{label}</button> }.into_any()
+}
+
+pub fn copy_button(picture: Icon, label: &'static str, text: impl Fn() -> String + 'static) -> AnyView {
+    icon_button(picture, label, move |event| copy_from(&event, &text()))
+}
+
+fn copy_from(event: &MouseEvent, text: &str) {
+    browser::closest(event, "button").inspect(|button| clipboard::copy(text, button));
+}
+
+/// A link or token, with a button that copies it.
+pub fn copyable(label: &'static str, value: String) -> AnyView {
+    let copied = value.clone();
+    view! {
+        <div class="copyable">
+            <input readonly aria-label=label value=value on:focus:target=|event| event.target().select() />
+            <button type="button" class="primary" on:click=move |event| copy_from(&event, &copied)>{texts().copy}</button>
+        </div>
+    }
+    .into_any()
+}
+
+/// A person's initial, on a colour that their name always gives.
+pub fn avatar(name: &str) -> AnyView {
+    let hue = name.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % 8;
+    let initial: String = name.chars().take(1).flat_map(char::to_uppercase).collect();
+    view! { <span class="avatar" data-hue=hue data-initial=initial aria-hidden="true"></span> }.into_any()
+}
+
+pub fn notice(picture: Icon, content: AnyView) -> AnyView {
+    view! { <p class="notice">{icon(picture)}<span>{content}</span></p> }.into_any()
+}
+
+pub fn progress_bar(label: &'static str, progress: Progress) -> AnyView {
+    view! {
+        <label class="progress">
+            <span>{format!("{label} {}%", progress.percent())}</span>
+            <progress max="100" value=progress.percent()></progress>
+        </label>
+    }
+    .into_any()
+}
+
+pub fn page_title(title: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
+    view! { <leptos_meta::Title text=move || format!("{} · Cothread", title()) /> }.into_any()
+}

@@ -1,0 +1,97 @@
+//! Server-sent events.
+
+use super::{Message, Progress, Status};
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(untagged)]
+pub enum Event {
+    /// A message was made or changed.
+    Message(Box<Message>),
+    Text(Delta),
+    Reasoning(Delta),
+    /// The starter model is being downloaded for a reply.
+    Loading(Progress),
+    Done(Done),
+    Conversation(Retitled),
+    /// The stream has caught up, and what follows is live.
+    Ready {},
+    /// The cursor is not from this conversation's feed: load the page again.
+    Reset {},
+    /// The caller's list of conversations changed.
+    Sidebar {},
+    /// How far the caller's import has got.
+    Import(Progress),
+    Ping {},
+}
+
+wire! {
+    /// More of a streaming reply.
+    pub struct Delta {
+        pub position: i64,
+        /// A higher attempt replaces the text.
+        pub attempt: i64,
+        /// Where `text` starts, in UTF-8 bytes.
+        pub offset: u64,
+        pub text: String,
+    }
+
+    pub struct Done {
+        pub position: i64,
+        pub status: Status,
+    }
+
+    pub struct Retitled {
+        pub title: String,
+    }
+}
+
+impl Event {
+    pub const NAMES: [&str; 11] = [
+        "message",
+        "text",
+        "reasoning",
+        "loading",
+        "done",
+        "conversation",
+        "ready",
+        "reset",
+        "sidebar",
+        "import",
+        "ping",
+    ];
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Message(_) => "message",
+            Self::Text(_) => "text",
+            Self::Reasoning(_) => "reasoning",
+            Self::Loading(_) => "loading",
+            Self::Done(_) => "done",
+            Self::Conversation(_) => "conversation",
+            Self::Ready {} => "ready",
+            Self::Reset {} => "reset",
+            Self::Sidebar {} => "sidebar",
+            Self::Import(_) => "import",
+            Self::Ping {} => "ping",
+        }
+    }
+
+    /// `None` for a name or data that this version doesn't know.
+    pub fn parse(name: &str, data: &str) -> Option<Self> {
+        use serde_json::from_str;
+        Some(match name {
+            "message" => Self::Message(Box::new(from_str(data).ok()?)),
+            "text" => Self::Text(from_str(data).ok()?),
+            "reasoning" => Self::Reasoning(from_str(data).ok()?),
+            "loading" => Self::Loading(from_str(data).ok()?),
+            "done" => Self::Done(from_str(data).ok()?),
+            "conversation" => Self::Conversation(from_str(data).ok()?),
+            "ready" => Self::Ready {},
+            "reset" => Self::Reset {},
+            "sidebar" => Self::Sidebar {},
+            "import" => Self::Import(from_str(data).ok()?),
+            "ping" => Self::Ping {},
+            _ => return None,
+        })
+    }
+}

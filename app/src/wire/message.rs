@@ -1,0 +1,160 @@
+//! Messages, and what can be done to them.
+
+/// The longest message, in UTF-8 bytes.
+pub const MAX_MESSAGE_BYTES: usize = 2 << 20;
+
+wire! {
+    pub struct Message {
+        pub id: String,
+        /// Its number in the conversation: from 1, with no gaps.
+        pub position: i64,
+        pub author_type: AuthorType,
+        pub author: Author,
+        /// Markdown. Empty once deleted.
+        pub content: String,
+        /// With `html=true`, for a finished message that holds code or maths: the content, rendered.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub html: Option<String>,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        pub reasoning: String,
+        pub created_at: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub edited_at: Option<String>,
+        pub reply_to: Option<i64>,
+        pub status: Status,
+        /// Whether the model was asked to answer this message.
+        pub ask: bool,
+        pub deleted: bool,
+        /// Another reply to the same question was chosen, so this one stays out of later context.
+        pub replaced: bool,
+        /// For a reply: rises each time its text starts again.
+        pub attempt: i64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub model: Option<String>,
+        pub last_error: Option<String>,
+        /// Why a turn failed or a reply ended early.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub trouble: Option<Trouble>,
+        /// For a queued question: higher goes first, then lower position.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub priority: Option<i64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub client_id: Option<String>,
+    }
+
+    pub struct Author {
+        /// The account. Models and imported authors have none.
+        pub id: Option<String>,
+        pub name: String,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum AuthorType {
+        Human,
+        Agent,
+        System,
+    }
+
+    /// A question is `pending`, `dispatching`, `sent` or `failed`; a reply `streaming`, `sent`, `stopped` or `failed`.
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Status {
+        Pending,
+        Dispatching,
+        Streaming,
+        Sent,
+        Stopped,
+        Failed,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Trouble {
+        /// Someone took the question out of the queue.
+        Cancelled,
+        /// The model could not be reached, or refused.
+        Model,
+        /// The question alone is longer than the model's window.
+        TooLong,
+        /// The model ended without writing anything.
+        Empty,
+        /// The reply reached a length limit.
+        Length,
+        /// The provider's content filter ended the reply.
+        Filtered,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct Draft {
+        /// Any string unique to the author. Sending it again returns the first message.
+        pub client_id: String,
+        pub content: String,
+        /// False speaks to people and starts no turn.
+        #[serde(default = "asks_by_default")]
+        pub ask: bool,
+        #[serde(default)]
+        pub reply_to: Option<i64>,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct Rewording {
+        pub content: String,
+    }
+
+    pub struct MessagePage {
+        /// By rising position.
+        pub items: Vec<Message>,
+        /// Events continue from here.
+        pub cursor: i64,
+        /// The conversation's newest position.
+        pub last_position: i64,
+    }
+
+    /// What the model was given for a reply.
+    pub struct ReplyContext {
+        pub model: String,
+        pub temperature: Option<f64>,
+        pub messages: Vec<ContextMessage>,
+        pub recent: Vec<i64>,
+        pub recalled: Vec<i64>,
+        pub summary: Option<String>,
+    }
+
+    pub struct ContextMessage {
+        pub role: ContextRole,
+        pub content: String,
+        pub position: Option<i64>,
+        /// The message has changed since, and its earlier wording is not kept.
+        pub since: Option<Since>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum ContextRole {
+        System,
+        User,
+        Assistant,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Since {
+        Edited,
+        Deleted,
+    }
+}
+
+fn asks_by_default() -> bool {
+    true
+}
+
+impl Message {
+    pub fn is_reply(&self) -> bool {
+        self.author_type == AuthorType::Agent
+    }
+
+    pub fn is_by(&self, user_id: &str) -> bool {
+        self.author.id.as_deref() == Some(user_id)
+    }
+}

@@ -1,0 +1,78 @@
+//! What travels between the server and its clients. The OpenAPI document is derived from these types.
+
+/// Gives each item the derives that every wire type needs.
+macro_rules! wire {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+        $item
+    )*};
+}
+
+mod account;
+mod conversation;
+mod event;
+mod message;
+mod model;
+mod search;
+
+pub use account::*;
+pub use conversation::*;
+pub use event::*;
+pub use message::*;
+pub use model::*;
+pub use search::*;
+
+/// A request signed by the browser's cookie must carry this header to change anything.
+pub const CSRF_HEADER: &str = "x-requested-with";
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "ssr", derive(utoipa::ToSchema))]
+pub struct List<T> {
+    pub items: Vec<T>,
+}
+
+wire! {
+    /// An RFC 9457 problem document.
+    pub struct Problem {
+        pub title: String,
+        pub status: u16,
+        /// The cause, in a sentence.
+        pub detail: String,
+        /// A stable name for the cause.
+        pub code: String,
+    }
+
+    /// Bytes done out of a total.
+    #[derive(Copy)]
+    pub struct Progress {
+        pub done: u64,
+        pub total: u64,
+    }
+
+    pub struct ImportReport {
+        pub conversations: Vec<ImportedConversation>,
+        pub skipped: Vec<Skipped>,
+    }
+
+    pub struct ImportedConversation {
+        pub id: String,
+        pub title: String,
+        /// How many messages the file holds for it.
+        pub messages: u32,
+        /// How many of those were not there before.
+        pub added: u32,
+    }
+
+    pub struct Skipped {
+        pub title: Option<String>,
+        pub place: String,
+        pub reason: String,
+    }
+}
+
+impl Progress {
+    pub fn percent(self) -> u64 {
+        (self.done * 100).checked_div(self.total).unwrap_or(0).min(100)
+    }
+}
