@@ -1,0 +1,159 @@
+//! The one way in: a transaction that holds conversations, and tells their readers what it changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::Hub;
+use crate::clock;
+use crate::db::{Arg, Tx, args, for_rows, stored_by_name};
+use crate::id::Id;
+use crate::problem::{Problem, Result};
+use crate::viewer::MessageRow;
+
+/// What a row of the feed says. Its subject is a message's position, or 0.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    /// A message was posted, edited or deleted.
+    Text,
+    /// A message came from an import.
+    Import,
+    /// A reply ended.
+    Done,
+    /// Something other than a message's text changed.
+    State,
+    /// The title changed, or someone joined.
+    Details,
+    /// Someone may have lost access, so every stream is checked before it goes on.
+    Access,
+}
+stored_by_name!(Change);
+
+struct Head {
+    last_position: i64,
+    last_seq: i64,
+    title_from: Option<i64>,
+    active_at: i64,
+    changed: bool,
+}
+
+/// Holding a conversation's row is what orders its positions, its feed and its turns.
+pub struct Edit {
+    pub tx: Tx,
+    hub: Hub,
+    heads: BTreeMap<Id, Head>,
+    messages: Vec<Vec<Arg>>,
+    changes: Vec<Vec<Arg>>,
+    sidebars: BTreeSet<Id>,
+}
+
+impl Edit {
+    /// Holds those of `conversations` that have not been deleted.
+    pub async fn begin(hub: &Hub, conversations: impl IntoIterator<Item = Id>) -> Result<Self> {
+        let tx = hub.site.db.write().await?;
+        let (heads, sidebars) = Default::default();
+        let mut edit = Self { tx, hub: hub.clone(), heads, messages: Vec::new(), changes: Vec::new(), sidebars };
+        edit.hold(conversations).await?;
+        Ok(edit)
+    }
+
+    pub async fn of(hub: &Hub, conversation: Id) -> Result<Self> {
+        let edit = Self::begin(hub, [conversation]).await?;
+        if edit.holds(conversation) { Ok(edit) } else { Err(Problem::not_found()) }
+    }
+
+    /// Takes the rows in order of id, so that two edits never wait for each other.
+    pub async fn hold(&mut self, conversations: impl IntoIterator<Item = Id>) -> Result<()> {
+        let text = format!(
+            "SELECT id, last_position, last_seq, title_from, updated_at FROM conversations
+             WHERE id IN ({{rows}}) AND NOT deleted ORDER BY id {}",
+            self.tx.lock_clause()
+        );
+        let ids: BTreeSet<Id> = conversations.into_iter().collect();
+        let rows = for_rows(text, ids.into_iter().map(|id| args![id])).all(&mut self.tx).await?;
+        for (id, last_position, last_seq, title_from, active_at) in rows {
+            self.heads.entry(id).or_insert(Head { last_position, last_seq, title_from, active_at, changed: false });
+        }
+        Ok(())
+    }
+
+    pub fn holds(&self, conversation: Id) -> bool {
+        self.heads.contains_key(&conversation)
+    }
+
+    pub fn last_position(&self, conversation: Id) -> i64 {
+        self.heads[&conversation].last_position
+    }
+
+    /// The position that the automatic title comes from: 0 while it waits for one, `None` once a person named it.
+    pub fn title_from(&mut self, conversation: Id) -> &mut Option<i64> {
+        &mut self.head(conversation).title_from
+    }
+
+    /// Adds a row to the feed, and returns its number.
+    pub fn record(&mut self, conversation: Id, change: Change, subject: i64) -> i64 {
+        let head = self.head(conversation);
+        head.last_seq += 1;
+        head.changed = true;
+        let seq = head.last_seq;
+        self.changes.push(args![conversation, seq, change, subject]);
+        seq
+    }
+
+    /// Gives `message` the next position. It is written at the commit, together with the others.
+    pub fn append(&mut self, conversation: Id, message: &mut MessageRow, change: Change, import_key: Option<&str>) {
+        let head = self.head(conversation);
+        head.last_position += 1;
+        head.active_at = head.active_at.max(message.created_at.min(clock::now()));
+        message.position = head.last_position;
+        self.record(conversation, change, message.position);
+        self.messages.push(args![
+            conversation,
+            message.position,
+            message.author_type,
+            message.author_id,
+            &message.author_name,
+            message.client_id.clone(),
+            import_key,
+            message.reply_to,
+            message.status,
+            message.ask,
+            message.attempt,
+            message.model.clone(),
+            message.created_at,
+            &message.content,
+            &message.reasoning,
+        ]);
+    }
+
+    /// After the commit, tells these people that their list of conversations changed.
+    pub fn refresh_sidebars(&mut self, users: impl IntoIterator<Item = Id>) {
+        self.sidebars.extend(users);
+    }
+
+    pub async fn commit(mut self) -> Result<()> {
+        const MESSAGES: &str = "INSERT INTO messages (conversation, position, author_type, author_id, author_name,
+            client_id, import_key, reply_to, status, ask, attempt, model, created_at, content, reasoning) {rows}";
+        const CHANGES: &str = "INSERT INTO changes (conversation, seq, kind, subject) {rows}";
+        const HEADS: &str = "UPDATE conversations
+            SET last_position = v.column2, last_seq = v.column3, title_from = v.column4, updated_at = v.column5
+            FROM ({rows}) v WHERE id = v.column1";
+        self.heads.retain(|_, head| head.changed);
+        let heads = self
+            .heads
+            .iter()
+            .map(|(id, head)| args![*id, head.last_position, head.last_seq, head.title_from, head.active_at]);
+        for statement in [for_rows(MESSAGES, self.messages), for_rows(CHANGES, self.changes), for_rows(HEADS, heads)] {
+            statement.run(&mut self.tx).await?;
+        }
+        self.tx.commit().await?;
+        self.hub.changed(self.heads.into_keys());
+        self.hub.refresh_sidebars(self.sidebars);
+        Ok(())
+    }
+
+    fn head(&mut self, conversation: Id) -> &mut Head {
+        self.heads.get_mut(&conversation).expect("only a held conversation is changed")
+    }
+}

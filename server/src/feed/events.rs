@@ -1,0 +1,75 @@
+//! Turns a stretch of the feed into the bytes of an event stream.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::Write;
+
+use bytes::Bytes;
+use cothread_app::wire::{Done, Event, Message, Retitled, Status};
+
+use super::Change;
+use crate::db::{Db, sql};
+use crate::problem::Result;
+use crate::viewer::Audience;
+
+const CHANGES_AT_ONCE: i64 = 128;
+
+/// The changes numbered after `after`, up to `through`.
+#[derive(Clone)]
+pub struct Batch {
+    pub after: i64,
+    pub through: i64,
+    pub bytes: Bytes,
+    pub access_changed: bool,
+}
+
+impl Batch {
+    /// Reads the next changes, none past `until`. Each event shows its subject as it is now.
+    pub async fn read(db: &Db, audience: Audience, after: i64, until: i64) -> Result<Self> {
+        const TEXT: &str =
+            "SELECT seq, kind, subject FROM changes WHERE conversation = $1 AND seq > $2 AND seq <= $3 ORDER BY seq";
+        let until = until.min(after + CHANGES_AT_ONCE);
+        let changes: Vec<(i64, Change, i64)> = sql!(TEXT, audience.conversation(), after, until).all(db).await?;
+        let positions: BTreeSet<i64> = changes.iter().map(|change| change.2).filter(|subject| *subject > 0).collect();
+        let messages = audience.each(db, positions).await?;
+        let messages: HashMap<i64, Message> = messages.into_iter().map(|message| (message.position, message)).collect();
+
+        let (mut out, mut through, mut access_changed) = (Vec::new(), after, false);
+        for (seq, change, subject) in changes {
+            through = seq;
+            match change {
+                Change::Text | Change::Import | Change::State | Change::Done => {
+                    let Some(message) = messages.get(&subject) else { continue };
+                    write(&mut out, Some(seq), &Event::Message(Box::new(message.clone())));
+                    if change == Change::Done && message.status != Status::Streaming {
+                        write(&mut out, None, &Event::Done(Done { position: subject, status: message.status }));
+                    }
+                }
+                Change::Details | Change::Access => {
+                    access_changed |= change == Change::Access;
+                    write(&mut out, Some(seq), &Event::Conversation(Retitled { title: audience.title(db).await? }));
+                }
+            }
+        }
+        Ok(Self { after, through, bytes: out.into(), access_changed })
+    }
+
+    pub fn may_have_more(&self) -> bool {
+        self.through - self.after == CHANGES_AT_ONCE
+    }
+}
+
+pub fn write(out: &mut Vec<u8>, id: Option<i64>, event: &Event) {
+    // Neither a Vec nor these types can fail, and JSON holds no line break that could end the event.
+    if let Some(id) = id {
+        let _ = writeln!(out, "id: {id}");
+    }
+    let _ = write!(out, "event: {}\ndata: ", event.name());
+    let _ = serde_json::to_writer(&mut *out, event);
+    out.extend_from_slice(b"\n\n");
+}
+
+pub fn encode(id: Option<i64>, event: &Event) -> Bytes {
+    let mut out = Vec::new();
+    write(&mut out, id, event);
+    out.into()
+}

@@ -1,0 +1,13 @@
+//! Each conversation's change feed: how it is written, read, and pushed to open streams.
+
+mod edit;
+mod events;
+mod hub;
+mod live;
+mod stream;
+mod topic;
+
+pub use edit::{Change, Edit};
+pub use hub::Hub;
+pub use live::LiveReply;
+pub use stream::routes;

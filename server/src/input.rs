@@ -1,0 +1,93 @@
+//! Reads requests, and answers bad ones with a problem document.
+
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::db::storable;
+use crate::problem::{Problem, Result};
+
+/// Room for the longest message with every character escaped.
+pub const MAX_JSON_BYTES: usize = 16 << 20;
+
+pub struct Json<T>(pub T);
+pub struct Query<T>(pub T);
+pub struct Path<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        match axum::Json::from_request(request, state).await {
+            Ok(axum::Json(value)) => Ok(Self(value)),
+            Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => {
+                Err(Problem::too_large(format!("The request is larger than {} MiB.", MAX_JSON_BYTES >> 20)))
+            }
+            Err(rejection) => Err(Problem::new(rejection.status(), "bad_request", rejection.body_text())),
+        }
+    }
+}
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+}
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let query = axum::extract::Query::try_from_uri(&parts.uri);
+        query.map(|query| Self(query.0)).map_err(|bad| Problem::new(bad.status(), "bad_request", bad.body_text()))
+    }
+}
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let path = axum::extract::Path::from_request_parts(parts, state).await;
+        path.map(|path| Self(path.0)).map_err(|_| Problem::not_found())
+    }
+}
+
+/// `text` on one line, with single spaces.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
+    storable(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
+}
+
+/// A name or title: one line that is neither empty nor too long.
+pub fn label(what: &str, text: &str, most_chars: usize) -> Result<String> {
+    let line = one_line(text);
+    match line.chars().count() {
+        0 => Err(Problem::invalid("empty", format!("The {what} is empty."))),
+        count if count > most_chars => {
+            Err(Problem::invalid("too_long", format!("The {what} has {count} characters; the limit is {most_chars}.")))
+        }
+        _ => Ok(line),
+    }
+}
+
+/// A page size from 1 to `most`.
+pub fn limit(asked: Option<i64>, default: i64, most: i64) -> Result<i64> {
+    let limit = asked.unwrap_or(default);
+    let detail = || Problem::invalid("bad_request", format!("`limit` is {limit}; it must be from 1 to {most}."));
+    (1..=most).contains(&limit).then_some(limit).ok_or_else(detail)
+}
+
+/// A request with no body at all counts as `None`.
+impl<T: DeserializeOwned, S: Send + Sync> axum::extract::OptionalFromRequest<S> for Json<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Result<Option<Self>> {
+        if axum::body::HttpBody::size_hint(request.body()).exact() == Some(0) {
+            return Ok(None);
+        }
+        <Self as FromRequest<S>>::from_request(request, state).await.map(Some)
+    }
+}

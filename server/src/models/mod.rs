@@ -1,0 +1,143 @@
+//! Which model answers: the one named at start, else the provider that an admin chose, else the starter.
+
+mod providers;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use cothread_app::wire::{CurrentModel, ModelSource};
+use cothread_llm::{ChatMessage, Client, Endpoint, Failure, FailureKind, Pieces, Prompt, Starter};
+use futures::StreamExt;
+use parking_lot::Mutex;
+pub use providers::routes;
+
+use crate::problem::Result;
+use crate::site::{Site, state_with_site};
+
+/// For a model whose window nobody has stated. If it is smaller, the provider's refusal corrects this.
+pub const DEFAULT_WINDOW: u32 = 32_768;
+pub const DEFAULT_TEMPERATURE: f64 = 0.3;
+
+#[derive(Clone)]
+pub struct Models {
+    site: Site,
+    client: Client,
+    starter: Arc<Model>,
+    fixed: Option<Remote>,
+    /// Windows that providers stated when they refused a prompt, by model.
+    stated_windows: Arc<Mutex<HashMap<String, u32>>>,
+}
+state_with_site!(Models, |models| models.site);
+
+/// A model at a provider.
+#[derive(Clone)]
+pub struct Remote {
+    pub endpoint: Endpoint,
+    pub model: String,
+    pub window: u32,
+    pub temperature: Option<f64>,
+}
+
+#[derive(Clone)]
+pub struct Model {
+    name: String,
+    window: u32,
+    temperature: Option<f64>,
+    source: ModelSource,
+    backend: Backend,
+}
+
+#[derive(Clone)]
+enum Backend {
+    Starter(Starter),
+    Remote(Client, Endpoint),
+    /// The stored key can't be read. Falling back to another model would hide that.
+    Locked,
+}
+
+impl Models {
+    pub fn new(site: Site, fixed: Option<Remote>, starter: String) -> Self {
+        let starter = Model {
+            name: starter.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned(),
+            window: Starter::WINDOW,
+            temperature: Some(DEFAULT_TEMPERATURE),
+            source: ModelSource::Starter,
+            backend: Backend::Starter(Starter::new(starter)),
+        };
+        Self { site, client: Client::new(), starter: Arc::new(starter), fixed, stated_windows: Arc::default() }
+    }
+
+    pub async fn current(&self) -> Result<Model> {
+        if let Some(fixed) = &self.fixed {
+            return Ok(self.at(fixed.clone(), ModelSource::Environment));
+        }
+        Ok(match providers::chosen(&self.site).await? {
+            None => Model::clone(&self.starter),
+            Some((remote, true)) => self.at(remote, ModelSource::Settings),
+            Some((remote, false)) => Model { backend: Backend::Locked, ..self.at(remote, ModelSource::Settings) },
+        })
+    }
+
+    fn at(&self, Remote { endpoint, model, window, temperature }: Remote, source: ModelSource) -> Model {
+        let window = self.stated_windows.lock().get(&model).map_or(window, |stated| window.min(*stated));
+        Model { name: model, window, temperature, source, backend: Backend::Remote(self.client.clone(), endpoint) }
+    }
+
+    /// The budget to try after a prompt of about `refused` tokens was too long.
+    pub fn shrunk_budget(&self, model: &Model, stated_window: Option<u32>, refused: usize) -> usize {
+        let smaller = stated_window.filter(|stated| *stated < model.window);
+        self.stated_windows.lock().extend(smaller.map(|window| (model.name.clone(), window)));
+        smaller.map_or(usize::MAX, prompt_budget).min(refused * 2 / 3)
+    }
+}
+
+fn reply_tokens(window: u32) -> u32 {
+    (window / 4).min(8192)
+}
+
+fn prompt_budget(window: u32) -> usize {
+    (window - reply_tokens(window)) as usize
+}
+
+impl Model {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn temperature(&self) -> Option<f64> {
+        self.temperature
+    }
+
+    pub fn describe(&self) -> CurrentModel {
+        CurrentModel { name: self.name.clone(), source: self.source }
+    }
+
+    pub fn prompt_budget(&self) -> usize {
+        prompt_budget(self.window)
+    }
+
+    pub fn stream(&self, messages: Vec<ChatMessage>) -> Pieces {
+        let Self { window, temperature, .. } = *self;
+        let prompt =
+            Prompt { model: self.name.clone(), messages, temperature, window, reply_tokens: reply_tokens(window) };
+        match &self.backend {
+            Backend::Starter(starter) => starter.stream(prompt),
+            Backend::Remote(client, endpoint) => client.stream(endpoint, prompt),
+            Backend::Locked => {
+                let message = "The provider's key was stored under another secret key. An admin must enter it again.";
+                futures::stream::iter([Err(Failure { kind: FailureKind::Lasting, message: message.into() })]).boxed()
+            }
+        }
+    }
+}
+
+/// An address that a request can be sent to, with no secret in it.
+pub fn checked_base_url(text: &str) -> std::result::Result<String, String> {
+    match url::Url::parse(text.trim()) {
+        Ok(url) if !url.username().is_empty() || url.password().is_some() => {
+            Err("The address holds a name or password. Give the key separately.".into())
+        }
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(text.trim().trim_end_matches('/').to_owned()),
+        _ => Err("The address must start with http:// or https://.".into()),
+    }
+}

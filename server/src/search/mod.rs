@@ -1,0 +1,82 @@
+//! Search. The index is derived from the database: it follows a log, and its hits are loaded through the viewer.
+
+mod embedding;
+mod follower;
+mod log;
+mod routes;
+
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
+
+use anyhow::Context;
+use cothread_app::wire::Meaning;
+use cothread_search::{Embedder, Index, Scope};
+use quick_cache::sync::Cache;
+pub use routes::routes;
+use tokio::sync::{Notify, OnceCell, watch};
+
+use crate::db::sql;
+use crate::feed::Hub;
+use crate::id::Id;
+use crate::site::state_with_site;
+
+#[derive(Clone)]
+pub struct Search(Arc<Parts>);
+state_with_site!(Search, |search| search.hub.site);
+
+pub struct Parts {
+    hub: Hub,
+    index: Index,
+    embedder: OnceCell<Arc<Embedder>>,
+    meaning: watch::Sender<Meaning>,
+    /// How far in the log this node's words and vectors are.
+    text_cursor: AtomicI64,
+    vector_cursor: AtomicI64,
+    /// Someone has searched, or there are messages to embed.
+    embedder_wanted: Notify,
+    vectors_stored: Notify,
+    /// By user and their `reach`, which changes whenever the scope does.
+    scopes: Cache<(Id, i64), Arc<Scope>>,
+}
+
+impl Deref for Search {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl Search {
+    /// With no `embedding_model`, search is by word alone.
+    pub async fn start(hub: Hub, folder: &Path, embedding_model: Option<String>) -> anyhow::Result<Self> {
+        let (identity, logged): (String, i64) =
+            sql!("SELECT identity, search_number FROM workspace").one(&hub.site.db).await?;
+        let open = || cothread_search::open(folder, &identity).context("the search index could not be opened");
+        let (mut index, mut writer) = open()?;
+        if writer.cursor() > logged {
+            // The database was restored from a backup, so the index knows things that no longer happened.
+            drop((index, writer));
+            std::fs::remove_dir_all(folder)?;
+            (index, writer) = open()?;
+        }
+        let search = Self(Arc::new(Parts {
+            hub,
+            index,
+            embedder: OnceCell::new(),
+            meaning: watch::Sender::new(if embedding_model.is_some() { Meaning::Idle } else { Meaning::Off }),
+            text_cursor: AtomicI64::new(writer.cursor()),
+            vector_cursor: AtomicI64::new(0),
+            embedder_wanted: Notify::new(),
+            vectors_stored: Notify::new(),
+            scopes: Cache::new(256),
+        }));
+        tokio::spawn(search.clone().follow(writer));
+        if let Some(model) = embedding_model {
+            tokio::spawn(search.clone().embed_forever(model));
+        }
+        Ok(search)
+    }
+}

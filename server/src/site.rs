@@ -1,0 +1,55 @@
+//! What every feature shares, and the address that links are built on.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::extract::{FromRef, FromRequestParts};
+use axum::http::header;
+use axum::http::request::Parts;
+
+use crate::db::Db;
+use crate::limits::Limits;
+use crate::secrets::Vault;
+
+#[derive(Clone)]
+pub struct Site {
+    pub db: Db,
+    pub limits: Arc<Limits>,
+    pub vault: Arc<Vault>,
+    /// With no slash at its end.
+    pub public_url: Option<Arc<str>>,
+}
+
+/// Lets a feature's state serve the extractors that need the [`Site`].
+macro_rules! state_with_site {
+    ($state:ty, |$this:ident| $site:expr) => {
+        impl axum::extract::FromRef<$state> for $crate::site::Site {
+            fn from_ref($this: &$state) -> Self {
+                $site.clone()
+            }
+        }
+    };
+}
+pub(crate) use state_with_site;
+
+/// The public URL, else the address by which this caller came. Links built on it go to that caller alone.
+pub struct BaseUrl(pub String);
+
+impl<S: Send + Sync> FromRequestParts<S> for BaseUrl
+where
+    Site: FromRef<S>,
+{
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Infallible> {
+        let header = |name| parts.headers.get(name).and_then(|value| value.to_str().ok());
+        // A proxy may rewrite the host, but it leaves the browser's origin and referrer alone.
+        let seen_by_browser = || {
+            let page = url::Url::parse(header(header::ORIGIN).or(header(header::REFERER))?).ok()?;
+            page.scheme().starts_with("http").then(|| page.origin().ascii_serialization())
+        };
+        let public = Site::from_ref(state).public_url.map(|url| url.to_string());
+        let by_host = || format!("http://{}", header(header::HOST).unwrap_or("localhost"));
+        Ok(Self(public.or_else(seen_by_browser).unwrap_or_else(by_host)))
+    }
+}

@@ -1,0 +1,87 @@
+//! How a turn ends or pauses. The worker, a stop, a cancellation and a deletion all come through here.
+
+use std::time::Duration;
+
+use cothread_app::wire::{Status, Trouble};
+
+use super::queue::{self, Turn};
+use super::{Turns, choice, lease};
+use crate::clock;
+use crate::db::{Arg, sql};
+use crate::feed::{Change, Edit};
+use crate::id::Id;
+use crate::problem::Result;
+
+pub enum Ending {
+    /// With why the reply was cut short, if it was.
+    Answered(Option<Trouble>),
+    Stopped,
+    Failed(Trouble, String),
+    /// Back to the queue, where it holds the turns behind it.
+    Backoff(Duration, String),
+}
+
+impl Turns {
+    /// Call `wake` after the commit.
+    pub(super) async fn end(&self, edit: &mut Edit, turn: &Turn, ending: Ending) -> Result<()> {
+        const REQUEUE: &str =
+            "UPDATE turns SET state = 'pending', lease = NULL, due = $3 WHERE conversation = $1 AND question = $2";
+        let Turn { conversation, question, .. } = *turn;
+        let running = self.running.lock().get(&conversation).filter(|local| Some(local.lease) == turn.lease).cloned();
+        if let Some(running) = running {
+            running.reply.text.lock().frozen = true;
+            self.hub.settle(conversation).await;
+            lease::save(edit, &[&running]).await?;
+            self.release(&running);
+        }
+
+        let (question_status, reply_status, trouble, error) = match &ending {
+            Ending::Answered(trouble) => (Status::Sent, Status::Sent, *trouble, None),
+            Ending::Stopped => (Status::Sent, Status::Stopped, None, None),
+            Ending::Failed(trouble, error) => (Status::Failed, Status::Failed, Some(*trouble), Some(error.as_str())),
+            Ending::Backoff(_, error) => (Status::Pending, Status::Streaming, None, Some(error.as_str())),
+        };
+        let paused = if let Ending::Backoff(wait, _) = ending {
+            sql!(REQUEUE, conversation, question, clock::after(wait)).run(&mut edit.tx).await?;
+            true
+        } else {
+            const DEQUEUE: &str = "DELETE FROM turns WHERE conversation = $1 AND question = $2";
+            sql!(DEQUEUE, conversation, question).run(&mut edit.tx).await?;
+            false
+        };
+        // The question goes first, so that whoever sees `done` has already seen how it ended.
+        let failure = trouble.filter(|_| question_status == Status::Failed);
+        set_status(edit, conversation, question, question_status, failure, error).await?;
+        edit.record(conversation, Change::State, question);
+        if let Some(reply) = turn.reply {
+            set_status(edit, conversation, reply, reply_status, trouble, error).await?;
+            edit.record(conversation, if paused { Change::State } else { Change::Done }, reply);
+            if matches!(ending, Ending::Stopped | Ending::Failed(..)) {
+                choice::fall_back_to_earlier_reply(edit, conversation, question).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stops the turn whose question or reply is at `position`, if there is one.
+    pub async fn end_involving(&self, edit: &mut Edit, conversation: Id, position: i64) -> Result<()> {
+        match queue::involving(edit, conversation, position).await? {
+            Some(turn) => self.end(edit, &turn, Ending::Stopped).await,
+            None => Ok(()),
+        }
+    }
+}
+
+async fn set_status(
+    edit: &mut Edit,
+    conversation: Id,
+    position: i64,
+    status: Status,
+    trouble: Option<Trouble>,
+    error: Option<&str>,
+) -> Result<()> {
+    const TEXT: &str =
+        "UPDATE messages SET status = $3, trouble = $4, last_error = $5 WHERE conversation = $1 AND position = $2";
+    sql!(TEXT, conversation, position, status, Arg::name_of(trouble), error).run(&mut edit.tx).await?;
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! What people can do to turns and replies.
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use cothread_app::wire::{ReplyContext, Status, Trouble};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::ending::Ending;
+use super::queue::{self, Turn};
+use super::{Turns, choice, context};
+use crate::db::sql;
+use crate::feed::{Change, Edit};
+use crate::id::Id;
+use crate::input::{Json, Path, Query};
+use crate::problem::{Problem, Result};
+use crate::viewer::{MessagePath, Owner, Viewer};
+
+pub fn routes(turns: Turns) -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(stop))
+        .routes(routes!(cancel))
+        .routes(routes!(retry))
+        .routes(routes!(move_to_front))
+        .routes(routes!(choose_reply))
+        .routes(routes!(reply_context))
+        .with_state(turns)
+}
+
+async fn commit(turns: &Turns, edit: Edit, conversation: Id) -> Result<StatusCode> {
+    edit.commit().await?;
+    turns.wake([conversation]);
+    Ok(StatusCode::NO_CONTENT)
+}
+
+async fn waiting(edit: &mut Edit, conversation: Id, question: i64) -> Result<Turn> {
+    let turn = queue::involving(edit, conversation, question).await?;
+    let turn = turn.filter(|turn| turn.question == question && turn.lease.is_none());
+    turn.ok_or_else(|| Problem::conflict("not_queued", "This message is not waiting in the queue."))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Stopping {
+    /// Stop only if this is the reply being written, so that a late click spares the next turn.
+    reply: Option<i64>,
+}
+
+/// End the running turn and keep its text. With none running, it does nothing.
+#[utoipa::path(post, path = "/conversations/{id}/stop", tag = "turns", params(Stopping), responses((status = 204)))]
+async fn stop(State(turns): State<Turns>, viewer: Viewer, Query(stopping): Query<Stopping>) -> Result<StatusCode> {
+    let conversation = viewer.conversation();
+    let mut edit = Edit::of(&turns.hub, conversation).await?;
+    let turn: Option<Turn> = match stopping.reply {
+        Some(reply) => queue::involving(&mut edit, conversation, reply).await?,
+        None => queue::heads([conversation]).optional(&mut edit.tx).await?,
+    };
+    if let Some(turn) = turn.filter(|turn| turn.reply.is_some()) {
+        turns.end(&mut edit, &turn, Ending::Stopped).await?;
+    }
+    commit(&turns, edit, conversation).await
+}
+
+/// Take a question out of the queue (its asker or the owner). It then shows as failed, and can be retried.
+#[utoipa::path(post, path = "/conversations/{id}/messages/{position}/cancel", tag = "turns", responses((status = 204)))]
+async fn cancel(State(turns): State<Turns>, viewer: Viewer, Path(at): Path<MessagePath>) -> Result<StatusCode> {
+    let conversation = viewer.conversation();
+    let mut edit = Edit::of(&turns.hub, conversation).await?;
+    let turn = waiting(&mut edit, conversation, at.position).await?;
+    if turn.asker != viewer.caller.id && !viewer.is_owner() {
+        return Err(Problem::forbidden("Only the person who asked, or the owner, can cancel a question."));
+    }
+    // A question that has an answer already goes back to being answered.
+    let ending =
+        match choice::replies(&mut edit, conversation, turn.question).await?.iter().any(choice::Reply::is_usable) {
+            true => Ending::Stopped,
+            false => Ending::Failed(Trouble::Cancelled, format!("Cancelled by {}.", viewer.caller.name)),
+        };
+    turns.end(&mut edit, &turn, ending).await?;
+    commit(&turns, edit, conversation).await
+}
+
+/// Ask the model again: retry a failed question, or get another reply. Takes the question's position or a reply's.
+#[utoipa::path(post, path = "/conversations/{id}/messages/{position}/retry", tag = "turns", responses((status = 204)))]
+async fn retry(State(turns): State<Turns>, viewer: Viewer, Path(at): Path<MessagePath>) -> Result<StatusCode> {
+    const ASK: &str = "UPDATE messages SET ask = TRUE, trouble = NULL, last_error = NULL
+        WHERE conversation = $1 AND position = $2 AND author_type = 'human' AND NOT deleted";
+    let conversation = viewer.conversation();
+    let message = viewer.audience(false).one(&turns.hub.site.db, at.position).await?;
+    let question = message.reply_to.filter(|_| message.is_reply()).unwrap_or(at.position);
+    let mut edit = Edit::of(&turns.hub, conversation).await?;
+    if queue::enqueue(&mut edit, &[(conversation, question, viewer.caller.id)]).await? == 0 {
+        return Err(Problem::conflict("already_queued", "This question is queued or being answered already."));
+    }
+    if sql!(ASK, conversation, question).run(&mut edit.tx).await? == 0 {
+        return Err(Problem::conflict("deleted", "There is no question here to ask again."));
+    }
+    edit.record(conversation, Change::State, question);
+    commit(&turns, edit, conversation).await
+}
+
+/// Move a queued question to the front (the owner).
+#[utoipa::path(post, path = "/conversations/{id}/messages/{position}/front", tag = "turns", responses((status = 204)))]
+async fn move_to_front(State(turns): State<Turns>, owner: Owner, Path(at): Path<MessagePath>) -> Result<StatusCode> {
+    const RAISE: &str = "UPDATE turns SET priority = (SELECT MAX(priority) + 1 FROM turns WHERE conversation = $1)
+        WHERE conversation = $1 AND question = $2";
+    let conversation = owner.conversation();
+    let mut edit = Edit::of(&turns.hub, conversation).await?;
+    let turn = waiting(&mut edit, conversation, at.position).await?;
+    sql!(RAISE, conversation, turn.question).run(&mut edit.tx).await?;
+    edit.record(conversation, Change::State, turn.question);
+    commit(&turns, edit, conversation).await
+}
+
+/// Choose which of a question's replies goes into later context.
+#[utoipa::path(post, path = "/conversations/{id}/messages/{position}/choose", tag = "turns", responses((status = 204)))]
+async fn choose_reply(State(turns): State<Turns>, viewer: Viewer, Path(at): Path<MessagePath>) -> Result<StatusCode> {
+    let conversation = viewer.conversation();
+    let message = viewer.audience(false).one(&turns.hub.site.db, at.position).await?;
+    let mut edit = Edit::of(&turns.hub, conversation).await?;
+    let replies = choice::replies(&mut edit, conversation, message.reply_to.unwrap_or(at.position)).await?;
+    if replies.iter().any(|reply| reply.status == Status::Streaming) {
+        return Err(Problem::conflict(
+            "already_queued",
+            "Another reply is being written. Stop it or wait for it first.",
+        ));
+    }
+    if !replies.iter().any(|reply| reply.position == at.position && reply.is_usable()) {
+        return Err(Problem::conflict("not_a_reply", "Only a finished reply with text can be chosen."));
+    }
+    choice::choose(&mut edit, conversation, &replies, at.position).await?;
+    commit(&turns, edit, conversation).await
+}
+
+/// See what the model was given for a reply.
+#[utoipa::path(get, path = "/conversations/{id}/messages/{position}/context", tag = "turns",
+    responses((status = 200, body = ReplyContext)))]
+async fn reply_context(
+    State(turns): State<Turns>,
+    viewer: Viewer,
+    Path(at): Path<MessagePath>,
+) -> Result<Json<ReplyContext>> {
+    if turns.hub.live(viewer.conversation()).is_some_and(|live| live.position == at.position) {
+        turns.checkpoint().await?;
+    }
+    let none = || Problem::new(StatusCode::NOT_FOUND, "no_context", "No model call was recorded for this message.");
+    context::read(&turns.hub.site.db, &viewer, at.position).await?.map(Json).ok_or_else(none)
+}

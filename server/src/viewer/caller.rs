@@ -1,0 +1,99 @@
+//! Who is calling: a bearer token, or the browser's cookie.
+
+use axum::extract::{FromRef, FromRequestParts};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use cothread_app::wire::{self, CSRF_HEADER};
+
+use crate::clock;
+use crate::db::{Db, record, sql};
+use crate::id::Id;
+use crate::problem::{Problem, Result};
+use crate::secrets::hash_token;
+use crate::site::Site;
+
+pub const SESSION_COOKIE: &str = "cothread_session";
+
+pub(super) const COLUMNS: &str = "u.id, u.name, u.admin, u.reach, k.token_hash";
+pub(super) const TABLES: &str = "credentials k JOIN users u ON u.id = k.user_id";
+/// Takes the token's hash and the time.
+pub(super) const VALID: &str = "k.token_hash = $1 AND (k.expires_at IS NULL OR k.expires_at > $2)";
+
+record! {
+    #[derive(Clone)]
+    pub struct Caller {
+        pub id: Id,
+        pub name: String,
+        pub admin: bool,
+        /// Changes whenever the set of conversations that they can read does.
+        pub reach: i64,
+        pub token_hash: String,
+    }
+}
+
+pub struct Admin;
+
+impl Caller {
+    pub async fn find(db: &Db, token_hash: &str) -> Result<Self> {
+        let found = sql!(format!("SELECT {COLUMNS} FROM {TABLES} WHERE {VALID}"), token_hash, clock::now());
+        found.optional(db).await?.ok_or_else(Problem::signed_out)
+    }
+
+    pub fn user(&self) -> wire::User {
+        wire::User { id: self.id.to_string(), name: self.name.clone(), admin: self.admin }
+    }
+
+    /// Counts a request that changes something against the caller's rate.
+    pub(super) fn admit(&self, site: &Site, parts: &Parts) -> Result<()> {
+        if parts.method.is_safe() { Ok(()) } else { site.limits.write(self.id) }
+    }
+}
+
+pub fn cookie_value(headers: &HeaderMap, name: &str) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let found = lines.flat_map(cookie::Cookie::split_parse).flatten().find(|cookie| cookie.name() == name)?;
+    Some(found.value().to_owned())
+}
+
+/// The hash of the token that a request presents.
+pub(super) fn presented(parts: &Parts) -> Result<String> {
+    let authorization = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+    if let Some((scheme, token)) = authorization.and_then(|value| value.split_once(' '))
+        && scheme.eq_ignore_ascii_case("bearer")
+    {
+        return Ok(hash_token(token.trim()));
+    }
+    let token = cookie_value(&parts.headers, SESSION_COOKIE).ok_or_else(Problem::signed_out)?;
+    // Another site can make a browser send the cookie, but not this header, since no cross-origin call is allowed.
+    if !parts.method.is_safe() && !parts.headers.contains_key(CSRF_HEADER) {
+        let detail = "A request signed by the cookie must carry an `X-Requested-With` header.";
+        return Err(Problem::new(StatusCode::FORBIDDEN, "cross_site", detail));
+    }
+    Ok(hash_token(&token))
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Caller
+where
+    Site: FromRef<S>,
+{
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let site = Site::from_ref(state);
+        let caller = Self::find(&site.db, &presented(parts)?).await?;
+        caller.admit(&site, parts)?;
+        Ok(caller)
+    }
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Admin
+where
+    Site: FromRef<S>,
+{
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let caller = Caller::from_request_parts(parts, state).await?;
+        if caller.admin { Ok(Self) } else { Err(Problem::forbidden("Only an admin can do this.")) }
+    }
+}

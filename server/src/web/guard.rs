@@ -1,0 +1,33 @@
+//! What every request passes through.
+
+use std::panic::AssertUnwindSafe;
+
+use axum::extract::Request;
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use futures::FutureExt;
+
+use crate::problem::Problem;
+
+/// Each is set unless the response has its own.
+const DEFAULT_HEADERS: [(HeaderName, &str); 5] = [
+    (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
+    (header::CACHE_CONTROL, "no-store"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    // Addresses hold tokens, so they are told to no other site.
+    (header::REFERRER_POLICY, "same-origin"),
+    (HeaderName::from_static("x-robots-tag"), "noindex"),
+];
+
+pub async fn guard(request: Request, next: Next) -> Response {
+    let changes_something = !request.method().is_safe();
+    let handled = AssertUnwindSafe(next.run(request)).catch_unwind().map(Result::ok);
+    // A change runs to its end even if its caller hangs up, so that a commit is never parted from what follows it.
+    let response = if changes_something { tokio::spawn(handled).await.ok().flatten() } else { handled.await };
+    let mut response = response.unwrap_or_else(|| Problem::internal("a request handler panicked").into_response());
+    for (name, value) in DEFAULT_HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

@@ -1,0 +1,55 @@
+//! The HTTP surface: every feature's routes, the pages, and what wraps them all.
+
+mod assets;
+mod guard;
+mod openapi;
+mod pages;
+
+use std::path::PathBuf;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::http::{Method, StatusCode};
+use axum::routing::get;
+use tower_http::CompressionLevel;
+use tower_http::compression::CompressionLayer;
+use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::feed::{self, Hub};
+use crate::models::{self, Models};
+use crate::problem::Problem;
+use crate::search::{self, Search};
+use crate::turns::{self, Turns};
+use crate::{accounts, conversations, imports, input, messages, shares};
+
+pub const API: &str = "/api/v1";
+
+pub fn router(hub: &Hub, models: Models, turns: &Turns, search: Search, uploads: PathBuf) -> Router {
+    let features = OpenApiRouter::new()
+        .merge(accounts::routes(hub.clone()))
+        .merge(conversations::routes(turns.clone()))
+        .merge(messages::routes(turns.clone()))
+        .merge(turns::routes(turns.clone()))
+        .merge(feed::routes(hub.clone()))
+        .merge(shares::routes(hub.clone()))
+        .merge(search::routes(search))
+        .merge(imports::routes(hub.clone(), uploads))
+        .merge(models::routes(models));
+    let (api, document) = OpenApiRouter::new().nest(API, features).split_for_parts();
+    let api = api.merge(openapi::route(document)).method_not_allowed_fallback(wrong_method);
+    let compression = CompressionLayer::new()
+        .quality(CompressionLevel::Precise(2))
+        .compress_when(DefaultPredicate::new().and(SizeAbove::new(2048)));
+    api.clone()
+        .route("/healthz", get("ok"))
+        .merge(pages::routes(hub.site.clone(), api))
+        .layer(compression)
+        .merge(assets::routes())
+        .layer(DefaultBodyLimit::max(input::MAX_JSON_BYTES))
+        .layer(axum::middleware::from_fn(guard::guard))
+}
+
+async fn wrong_method(method: Method) -> Problem {
+    Problem::new(StatusCode::METHOD_NOT_ALLOWED, "bad_request", format!("This address doesn't take {method}."))
+}

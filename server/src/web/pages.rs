@@ -1,0 +1,106 @@
+//! Renders pages. They get their data by calling the API in-process as their reader, so they can show nothing more.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use cothread_app::api::Backend;
+use cothread_app::{Boot, Language, Theme, paths};
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use leptos::prelude::{provide_context, use_context, use_nonce};
+use leptos_axum::ResponseOptions;
+use tower::ServiceExt;
+
+use super::assets;
+use crate::accounts;
+use crate::problem::{Problem, Result};
+use crate::site::{Site, state_with_site};
+use crate::viewer::{Caller, cookie_value};
+
+#[derive(Clone)]
+struct Pages {
+    site: Site,
+    api: Router,
+}
+state_with_site!(Pages, |pages| pages.site);
+
+pub fn routes(site: Site, api: Router) -> Router {
+    // Fails only if it was done before.
+    let _ = any_spawner::Executor::init_tokio();
+    Router::new().fallback(page).with_state(Pages { site, api })
+}
+
+async fn page(State(pages): State<Pages>, caller: Result<Caller>, request: Request) -> Result<Response> {
+    let path = request.uri().path();
+    if !request.method().is_safe() || ["/api/", "/assets/", "/favicon.ico"].iter().any(|start| path.starts_with(start))
+    {
+        return Err(Problem::new(StatusCode::NOT_FOUND, "not_found", "There is nothing at this address."));
+    }
+    let caller = match caller {
+        Ok(caller) => Some(caller),
+        Err(problem) if problem.status != StatusCode::UNAUTHORIZED => return Err(problem),
+        Err(_) if paths::is_public(path) => None,
+        Err(_) => return Ok(Redirect::to(&paths::sign_in(path)).into_response()),
+    };
+    if let Some(caller) = &caller {
+        accounts::renew_session(&pages.site.db, caller).await?;
+    }
+    let headers = request.headers();
+    let accepted = headers.get(header::ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let boot = Boot {
+        user: caller.map(|caller| caller.user()),
+        language: Language::negotiate(cookie_value(headers, Language::COOKIE).as_deref().unwrap_or(accepted)),
+        theme: Theme::named(&cookie_value(headers, Theme::COOKIE).unwrap_or_default()),
+    };
+    let mut headers = headers.clone();
+    headers.remove(header::CONTENT_LENGTH);
+    let api = pages.api;
+    let provide = move || {
+        let response = use_context::<ResponseOptions>().unwrap_or_default();
+        response.insert_header(header::CONTENT_SECURITY_POLICY, policy());
+        let backend: Arc<dyn Backend> = Arc::new(InProcess { api: api.clone(), headers: headers.clone(), response });
+        provide_context(backend);
+    };
+    let render =
+        leptos_axum::render_app_async_with_context(provide, move || cothread_app::shell(boot.clone(), assets::BASE));
+    Ok(render(request).await)
+}
+
+fn policy() -> HeaderValue {
+    let nonce = use_nonce().map(|nonce| format!(" 'nonce-{nonce}'")).unwrap_or_default();
+    let policy = format!(
+        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'{nonce}; style-src 'self'; img-src 'self'; \
+         connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    );
+    HeaderValue::try_from(policy).unwrap_or(HeaderValue::from_static("default-src 'none'"))
+}
+
+struct InProcess {
+    api: Router,
+    headers: HeaderMap,
+    response: ResponseOptions,
+}
+
+impl Backend for InProcess {
+    fn get(&self, path: &str) -> BoxFuture<'static, Option<(u16, Vec<u8>)>> {
+        let (api, headers, request) = (self.api.clone(), self.headers.clone(), Request::get(path).body(Body::empty()));
+        async move {
+            let mut request = request.ok()?;
+            *request.headers_mut() = headers;
+            let response = api.oneshot(request).await.ok()?;
+            Some((
+                response.status().as_u16(),
+                axum::body::to_bytes(response.into_body(), usize::MAX).await.ok()?.into(),
+            ))
+        }
+        .boxed()
+    }
+
+    fn set_status(&self, status: u16) {
+        self.response.set_status(StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR));
+    }
+}
