@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use cothread_hub::Progress;
 use fastembed::{EmbeddingModel, ModelInfo, OutputKey, Pooling, TextEmbedding};
@@ -37,7 +37,8 @@ pub(super) struct ModelFiles {
 
 enum Weights {
     Safetensors(Bert),
-    Onnx(String),
+    /// The graph, then any files that hold its tensors.
+    Onnx(Vec<String>),
 }
 
 pub(super) struct Settings {
@@ -61,9 +62,9 @@ impl ModelFiles {
         let with = |weights| Ok(Self { label, folder: folder.clone(), weights, listing });
 
         if let Some(listing) = listing {
-            let files = [&listing.model_file].into_iter().chain(&listing.additional_files);
-            fetch(&files.map(String::as_str).collect::<Vec<_>>(), &[]).await?;
-            return with(Weights::Onnx(listing.model_file.clone()));
+            let files: Vec<_> = [&listing.model_file].into_iter().chain(&listing.additional_files).cloned().collect();
+            fetch(&files.iter().map(String::as_str).collect::<Vec<_>>(), &[]).await?;
+            return with(Weights::Onnx(files));
         }
         if let Some(bert) = Bert::from_config(read_json(&folder.join(CONFIG))?)
             && fetch(&[], &[SAFETENSORS]).await?.join(SAFETENSORS).is_file()
@@ -71,8 +72,9 @@ impl ModelFiles {
             return with(Weights::Safetensors(bert));
         }
         for graph in ONNX {
-            if fetch(&[], &[graph, &format!("{graph}_data")]).await?.join(graph).is_file() {
-                return with(Weights::Onnx(graph.to_owned()));
+            let files = [graph.to_owned(), format!("{graph}_data")];
+            if fetch(&[], &[&files[0], &files[1]]).await?.join(graph).is_file() {
+                return with(Weights::Onnx(files.into_iter().filter(|file| folder.join(file).is_file()).collect()));
             }
         }
         Err(Error::model(format!("{source} is not a BERT model with {SAFETENSORS}, and has no {}", ONNX.join(" or "))))
@@ -84,10 +86,10 @@ impl ModelFiles {
         let mut digest = Sha256::new_with_prefix([METHOD]);
         digest.update(format!("{} {:?} {:?}", settings.window, settings.pooling, settings.message_prompt));
         let weights = match &self.weights {
-            Weights::Safetensors(_) => SAFETENSORS,
-            Weights::Onnx(graph) => graph,
+            Weights::Safetensors(_) => vec![SAFETENSORS],
+            Weights::Onnx(files) => files.iter().map(String::as_str).collect(),
         };
-        for file in [CONFIG, TOKENIZER, weights] {
+        for file in [CONFIG, TOKENIZER].into_iter().chain(weights) {
             digest.update(samples(&self.folder.join(file))?);
         }
         let digest: String = digest.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
@@ -96,11 +98,17 @@ impl ModelFiles {
 
     /// The ONNX file to run, which is made now if need be.
     pub fn graph(&self, name: &str) -> Result<PathBuf> {
+        let derived = cothread_hub::derived_dir().join(name);
         match &self.weights {
-            Weights::Onnx(graph) => Ok(self.folder.join(graph)),
-            Weights::Safetensors(bert) => {
-                convert::to_onnx(bert, &self.folder.join(SAFETENSORS), &cothread_hub::derived_dir().join(name))
+            Weights::Safetensors(bert) => convert::to_onnx(bert, &self.folder.join(SAFETENSORS), &derived),
+            // ONNX Runtime won't follow a symbolic link to tensors, and the Hugging Face cache is made of them.
+            Weights::Onnx(files) if files[1..].iter().any(|file| self.folder.join(file).is_symlink()) => {
+                for file in files {
+                    hard_link(&self.folder.join(file), &derived.join(file))?;
+                }
+                Ok(derived.join(&files[0]))
             }
+            Weights::Onnx(files) => Ok(self.folder.join(&files[0])),
         }
     }
 
@@ -133,8 +141,7 @@ impl ModelFiles {
 
 /// Finds a model by fastembed's name for it, or by the repository that fastembed takes it from.
 fn fastembed_listing(source: &str) -> Option<&'static ModelInfo<EmbeddingModel>> {
-    static LISTINGS: std::sync::LazyLock<Vec<ModelInfo<EmbeddingModel>>> =
-        std::sync::LazyLock::new(TextEmbedding::list_supported_models);
+    static LISTINGS: LazyLock<Vec<ModelInfo<EmbeddingModel>>> = LazyLock::new(TextEmbedding::list_supported_models);
     if Path::new(source).is_dir() {
         return None;
     }
@@ -142,6 +149,14 @@ fn fastembed_listing(source: &str) -> Option<&'static ModelInfo<EmbeddingModel>>
     let is_meant = |listing: &&ModelInfo<_>| named.as_ref() == Some(&listing.model) || listing.model_code == source;
     // A repository can be listed twice; the plain model has the shorter file name.
     LISTINGS.iter().filter(is_meant).min_by_key(|listing| listing.model_file.len())
+}
+
+fn hard_link(original: &Path, link: &Path) -> io::Result<()> {
+    fs::create_dir_all(link.parent().unwrap_or(link))?;
+    match fs::hard_link(fs::canonicalize(original)?, link) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        outcome => outcome,
+    }
 }
 
 /// A file that the model lacks reads as `null`.

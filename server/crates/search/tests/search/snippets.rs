@@ -4,8 +4,7 @@ use crate::highlighted;
 
 #[test]
 fn markdown_is_taken_out() {
-    let text =
-        "# Plan\n\n- **Restart** the [worker](https://example.com)\n\n```sh\nkill $pid\n```\n\n**结论：**先补数\n\n2**10";
+    let text = "# Plan\n\n- **Restart** the [worker](https://example.com)\n\n```sh\nkill $pid\n```\n\n**结论：**先补数\n\n2**10";
     let snippet = snippet(text, "restarting work", None);
     assert_eq!(snippet.text, "Plan Restart the worker kill $pid 结论：先补数 2**10");
     assert_eq!(highlighted(&snippet), ["Restart", "worker"]);

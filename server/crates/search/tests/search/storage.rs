@@ -49,7 +49,8 @@ fn the_cursor_is_kept_with_exactly_what_was_committed() {
 
 #[test]
 fn an_index_that_cannot_be_trusted_starts_again() {
-    let faults: [(&str, fn(&Path)); 6] = [
+    type Fault = fn(&Path);
+    let faults: [(&str, Fault); 6] = [
         ("another database", |_| {}),
         ("database", |dir| fs::write(dir.join("meta.json"), "{").unwrap()),
         ("database", |dir| fs::write(dir.join(".managed.json"), "{").unwrap()),
