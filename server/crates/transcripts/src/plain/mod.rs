@@ -2,9 +2,11 @@
 
 mod line;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::mem::take;
 use std::ops::ControlFlow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::format::Reader;
 use crate::item::Emit;
@@ -29,8 +31,8 @@ pub fn check(fields: &Fields) -> Result<(), String> {
 
 #[derive(Default)]
 pub struct Plain {
-    /// By the hash of the title.
-    conversations: HashMap<Hash, Conversation>,
+    /// By the hash of the title. It grows with the file, and a tree does so without doubling.
+    conversations: BTreeMap<Hash, Conversation>,
     held: Vec<Part>,
     held_index: HashMap<Hash, usize>,
     held_bytes: usize,
@@ -50,8 +52,11 @@ impl Plain {
         let title_hash = key::hash(&title.split_whitespace().map(str::as_bytes).collect::<Vec<_>>());
         let conversation =
             self.conversations.entry(title_hash).or_insert(Conversation { key: None, chain: title_hash });
+        // A file saved again with its accents decomposed is still the same file.
+        let composed = (!text.is_ascii() && !is_nfc(&text)).then(|| text.nfc().collect::<String>());
+        let hashed_text = composed.as_ref().unwrap_or(&text);
         // Role and time stay out of the chain, so correcting one changes no later key.
-        conversation.chain = key::hash(&[&conversation.chain, author.as_bytes(), text.as_bytes()]);
+        conversation.chain = key::hash(&[&conversation.chain, author.as_bytes(), hashed_text.as_bytes()]);
         let (role, time) = line::role_and_time(fields)?;
         let time_bytes = time.map(i64::to_le_bytes);
         let own = key::hash(&[

@@ -79,7 +79,7 @@ fn reads_each_unambiguous_spelling_of_a_time() {
         "2024年1月31日 09:30",
         "1706693400",
         1_706_693_400,
-        1_706_693_400.0004,
+        1_706_693_400.000_4,
         HALF_PAST_NINE,
     ]);
     for time in moments.as_array().unwrap() {
@@ -141,6 +141,13 @@ fn keys_keep_equal_lines_and_add_only_what_is_new() {
     let diverged = import(line("A", "hi") + &line("A", "other") + &line("A", "hi"));
     assert!(diverged.keys()[1..].iter().all(|key| !grown.keys().contains(key)));
     assert_ne!(import(line("A", "other")).parts[0].key, first.parts[0].key);
+}
+
+#[test]
+fn decomposed_accents_are_kept_and_change_no_key() {
+    let decomposed = import(line("A", "cafe\u{301}"));
+    assert_eq!(decomposed.texts(), ["cafe\u{301}"]);
+    assert_eq!(decomposed.keys(), import(line("A", "café")).keys());
 }
 
 #[test]
