@@ -31,7 +31,8 @@ pub fn shell(boot: Boot, assets: &'static str) -> AnyView {
                 <link rel="modulepreload" href=format!("{assets}/app.js") />
                 <link rel="preload" href=format!("{assets}/app_bg.wasm") r#as="fetch" crossorigin="anonymous" />
                 <script type="module" nonce=use_nonce()>
-                    {format!("import load, {{ hydrate }} from '{assets}/app.js'; load().then(() => hydrate());")}
+                    {format!("import load, {{ hydrate }} from '{assets}/app.js'; \
+                        load({{ module_or_path: '{assets}/app_bg.wasm' }}).then(() => hydrate());")}
                 </script>
                 <leptos_meta::MetaTags />
             </head>

@@ -1,5 +1,8 @@
 //! The one Markdown renderer, for the server and the browser. Its output is safe to put in a page.
 
+use std::fmt::{self, Write};
+
+use comrak::html::{ChildRendering, Context};
 use comrak::nodes::{Node, NodeValue};
 use comrak::{Arena, Options, html};
 
@@ -18,51 +21,54 @@ pub fn may_need_typesetting(text: &str) -> bool {
 }
 
 pub fn render(text: &str, typesetter: Option<&dyn Typesetter>) -> String {
-    let options = options();
-    let arena = Arena::new();
+    let (options, arena) = (options(), Arena::new());
     let root = comrak::parse_document(&arena, text, &options);
-    let nodes: Vec<Node<'_>> = root.descendants().collect();
-    if nodes.iter().any(|node| node.ancestors().nth(MAX_DEPTH).is_some()) {
-        return format!("<p class=\"verbatim\">{}</p>", escape(text));
-    }
-    let raw = |html: &str| -> Node<'_> { arena.alloc(NodeValue::Raw(html.to_owned()).into()) };
-    for node in nodes {
-        let replacement = match &node.data().value {
-            NodeValue::CodeBlock(block) => {
-                let language = block.info.split_whitespace().next().unwrap_or_default();
-                match language {
-                    "math" => maths(&block.literal, true, typesetter),
-                    _ => code(language, &block.literal, typesetter),
-                }
-            }
-            NodeValue::Math(math) => maths(&math.literal, math.display_math, typesetter),
-            // Models break lines inside table cells this way.
-            NodeValue::HtmlInline(tag) if matches!(tag.as_str(), "<br>" | "<br/>" | "<br />") => "<br>".into(),
-            NodeValue::HtmlBlock(block) => format!("<p class=\"verbatim\">{}</p>", escape(block.literal.trim_end())),
-            NodeValue::Table(_) => {
-                node.insert_before(raw("<div class=\"table\" tabindex=\"0\">"));
-                node.insert_after(raw("</div>"));
-                continue;
-            }
-            // An image is only ever a link: loading it could carry text to another server.
-            value @ (NodeValue::Link(link) | NodeValue::Image(link)) => {
-                if node.first_child().is_none() {
-                    node.append(raw(&escape(&link.url)));
-                }
-                if is_web_address(&link.url) {
-                    node.prepend(raw(&link_start(&link.url, matches!(value, NodeValue::Image(_)))));
-                    node.append(raw("</a>"));
-                }
-                String::new()
-            }
-            _ => continue,
-        };
-        // A raw node is written as it is, and then its children.
-        node.data_mut().value = NodeValue::Raw(replacement);
+    if root.descendants().any(|node| node.ancestors().nth(MAX_DEPTH).is_some()) {
+        return verbatim(text);
     }
     let mut out = String::with_capacity(text.len() * 5 / 4);
-    html::format_document(root, &options, &mut out).expect("a String takes every write");
+    html::format_document_with_formatter(root, &options, &mut out, &Default::default(), format_node, typesetter)
+        .expect("a String takes every write");
     out
+}
+
+fn format_node(
+    out: &mut Context<Option<&dyn Typesetter>>,
+    node: Node<'_>,
+    entering: bool,
+) -> Result<ChildRendering, fmt::Error> {
+    let typesetter = out.user;
+    let html = match (&node.data().value, entering) {
+        (NodeValue::CodeBlock(block), true) => match block.info.split_whitespace().next().unwrap_or_default() {
+            "math" => maths(&block.literal, true, typesetter),
+            language => code(language, &block.literal, typesetter),
+        },
+        (NodeValue::Math(math), true) => maths(&math.literal, math.display_math, typesetter),
+        (NodeValue::MathBlock(block), true) => maths(&block.literal, true, typesetter),
+        // Models break lines inside table cells this way.
+        (NodeValue::HtmlInline(tag), true) if matches!(tag.as_str(), "<br>" | "<br/>" | "<br />") => "<br>".into(),
+        (NodeValue::HtmlBlock(block), true) => verbatim(block.literal.trim_end()),
+        (NodeValue::TaskItem(task), true) => format!("<li class=\"task\">{} ", if task.symbol.is_some() { '☑' } else { '☐' }),
+        (NodeValue::Table(_), _) => {
+            out.write_str(if entering { "<div class=\"table\" tabindex=\"0\">" } else { "" })?;
+            let children = html::format_node_default(out, node, entering)?;
+            return out.write_str(if entering { "" } else { "</div>" }).map(|()| children);
+        }
+        // An image is only ever a link: loading it could carry text to another server.
+        (value @ (NodeValue::Link(link) | NodeValue::Image(link)), true) => {
+            let start = is_web_address(&link.url).then(|| link_start(&link.url, matches!(value, NodeValue::Image(_))));
+            start.unwrap_or_default() + &escape(if node.first_child().is_none() { &link.url } else { "" })
+        }
+        (NodeValue::Link(link) | NodeValue::Image(link), false) if is_web_address(&link.url) => "</a>".into(),
+        (NodeValue::Link(_) | NodeValue::Image(_), false) => String::new(),
+        (NodeValue::CodeBlock(_) | NodeValue::Math(_) | NodeValue::MathBlock(_), false) => String::new(),
+        _ => return html::format_node_default(out, node, entering),
+    };
+    out.write_str(&html).map(|()| ChildRendering::HTML)
+}
+
+fn verbatim(text: &str) -> String {
+    format!("<p class=\"verbatim\">{}</p>", escape(text))
 }
 
 fn options() -> Options<'static> {
@@ -163,7 +169,7 @@ mod tests {
     #[test]
     fn tables_scroll_in_a_wrapper_and_keep_line_breaks() {
         let html = render("| a |\n|---|\n| 1<br>2 |");
-        assert!(html.starts_with("<div class=\"table\"") && html.contains("1<br>2") && html.ends_with("</div>"));
+        assert!(html.starts_with("<div class=\"table\"") && html.contains("1<br>2") && html.trim_end().ends_with("</div>"));
     }
 
     #[test]

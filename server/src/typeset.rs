@@ -18,11 +18,22 @@ use crate::problem::Result;
 const MAX_MESSAGE_BYTES: usize = 200_000;
 const MAX_LINE_BYTES: usize = 2_000;
 const MAX_LATEX_BYTES: usize = 4_000;
-const MAX_LATEX_GROUPS: usize = 300;
+/// The converter recurses, at worst once for each byte, and an overflow would end the process.
+const STACK_PER_LATEX_BYTE: usize = 128 << 10;
 const CACHE_BYTES: u64 = 32 << 20;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 static MATHS: LazyLock<Option<LatexToMathML>> = LazyLock::new(|| LatexToMathML::new(MathCoreConfig::default()).ok());
+/// The converter leaves some text unescaped, such as an operator's name.
+static ONLY_MATHML: LazyLock<ammonia::Builder> = LazyLock::new(|| {
+    let tags = "math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow mspace \
+        msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover";
+    let attributes = "accent accentunder data-style depth display displaystyle form height largeop linethickness lspace \
+        mathvariant maxsize minsize movablelimits notation rspace scriptlevel stretchy symmetric voffset width";
+    let mut cleaner = ammonia::Builder::empty();
+    cleaner.tags(tags.split(' ').collect()).generic_attributes(attributes.split(' ').collect());
+    cleaner
+});
 /// By the hash of the Markdown, so an edit needs no invalidation.
 static RENDERED: LazyLock<Cache<[u8; 32], String, ByLength>> =
     LazyLock::new(|| Cache::with_weighter(8_000, CACHE_BYTES, ByLength));
@@ -117,14 +128,16 @@ impl Typesetter for Server {
     }
 
     fn maths(&self, latex: &str, display: bool) -> Option<String> {
-        // The converter recurses on groups and commands, so their number bounds its stack.
-        if latex.len() > MAX_LATEX_BYTES || latex.matches(['{', '\\']).count() > MAX_LATEX_GROUPS {
+        if latex.len() > MAX_LATEX_BYTES {
             return None;
         }
         let display = if display { MathDisplay::Block } else { MathDisplay::Inline };
-        let mathml = MATHS.as_ref()?.convert_with_local_state(latex, display).ok()?.mathml;
-        // The content security policy allows no inline styles; the style sheet reads the ones that matter.
-        Some(mathml.replace(" style=\"", " data-style=\""))
+        let stack = (latex.len() + 2) * STACK_PER_LATEX_BYTE;
+        stacker::maybe_grow(stack, stack, || {
+            let mathml = MATHS.as_ref()?.convert_with_local_state(latex, display).ok()?.mathml;
+            // The content security policy allows no inline styles; the style sheet reads the ones that matter.
+            Some(ONLY_MATHML.clean(&mathml.replace(" style=\"", " data-style=\"")).to_string())
+        })
     }
 }
 
@@ -157,7 +170,7 @@ mod tests {
 
     #[test]
     fn text_inside_maths_stays_text() {
-        for latex in [r"\text{<img src=x>}", r"\operatorname{<img src=x>}", r"\tag{<img src=x>}", r"\nope{<img src=x>}"]
+        for latex in [r"\text{<img src=x>}", r"\operatorname{<img/src=x/onerror=alert(1)>}", r"\tag{<img src=x>}", r"\nope{<img src=x>}"]
         {
             let html = render(&format!("$$\\begin{{equation}}{latex}\\end{{equation}}$$"));
             assert!(!html.contains("<img"), "{html}");
@@ -165,10 +178,11 @@ mod tests {
     }
 
     #[test]
-    fn deep_maths_is_left_as_source() {
-        for depth in [MAX_LATEX_GROUPS - 1, 1900] {
-            let html = render(&format!("${}x{}$", "{".repeat(depth), "}".repeat(depth)));
-            assert!(html.contains('x') && (depth < MAX_LATEX_GROUPS || html.contains("<code>")));
+    fn the_deepest_maths_overflows_no_stack() {
+        for (open, close) in [("{", "}"), ("{", ""), ("x^{", "}"), ("^", ""), ("\\sqrt", ""), ("\\left(", "\\right)")] {
+            let depth = (MAX_LATEX_BYTES - 2) / (open.len() + close.len());
+            let html = render(&format!("```math\n{} y{}\n```", open.repeat(depth - 1), close.repeat(depth - 1)));
+            assert!(html.contains('y'), "{open}");
         }
     }
 }

@@ -5,7 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{CharacterData, Element, HtmlTemplateElement, Node};
 
 pub fn morph(element: &Element, html: &str) {
-    if !element.has_child_nodes() {
+    if element.child_element_count() == 0 {
         return element.set_inner_html(html);
     }
     let Ok(template) = document().create_element("template") else { return };

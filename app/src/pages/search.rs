@@ -22,11 +22,14 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
     let (query, narrowed, chosen) = (RwSignal::new(String::new()), RwSignal::new(false), RwSignal::new(0));
     let found = RwSignal::new(None::<api::Result<Vec<Hit>>>);
     let status = watch_status();
-    let ready = Memo::new(move |_| status.read().as_ref().is_some_and(|status| status.meaning == Meaning::Ready));
+    // The search runs again when the model is ready and when the index has caught up.
+    let ready = Memo::new(move |_| {
+        status.read().as_ref().map(|status| (status.meaning == Meaning::Ready, status.index_pending == 0))
+    });
     let within = open.clone().unwrap_or_default();
     // Running again cancels the request before, so a slow answer never replaces a newer one.
     Effect::new(move || {
-        ready.track();
+        let _ = ready.get();
         let scope = if narrowed.get() { format!("&conversation={within}") } else { String::new() };
         let (path, blank) =
             (format!("/search?q={}{scope}", paths::encode(&query.read())), query.read().trim().is_empty());
@@ -34,8 +37,11 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
             TimeoutFuture::new(TYPING_PAUSE_MS).await;
             // An empty query is sent too: it makes the server load its model while the first word is typed.
             let hits = api::get::<SearchResults>(&path).await.map(|results| results.items);
-            chosen.set(0);
-            found.set((!blank).then_some(hits));
+            let hits = (!blank).then_some(hits);
+            if found.with_untracked(|shown| *shown != hits) {
+                chosen.set(0);
+                found.set(hits);
+            }
         });
     });
     let hit = Memo::new(move |_| found.read().as_ref()?.as_ref().ok()?.get(chosen.get()).cloned());

@@ -14,6 +14,7 @@ pub use loaded::{failed_page, load, loaded};
 pub use time::time;
 
 use crate::browser::{self, clipboard};
+use crate::markdown;
 use crate::texts::texts;
 use crate::wire::Progress;
 
@@ -82,5 +83,7 @@ pub fn progress_bar(label: &'static str, progress: Progress) -> AnyView {
 }
 
 pub fn page_title(title: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
-    view! { <leptos_meta::Title text=move || format!("{} · Cothread", title()) /> }.into_any()
+    // On the server, leptos_meta writes the title into the page as it is.
+    let text = move || if cfg!(feature = "ssr") { markdown::escape(&title()) } else { title() } + " · Cothread";
+    view! { <leptos_meta::Title text=text /> }.into_any()
 }

@@ -72,7 +72,7 @@ fn prose(session: Session, position: i64) -> AnyView {
     Effect::new(move |ran: Option<bool>| {
         let Some(element) = node.get() else { return false };
         // What the server drew is right until the message first changes.
-        let drawn = ran != Some(true) && element.has_child_nodes();
+        let drawn = ran != Some(true) && element.child_element_count() > 0;
         session
             .with_text(position, |message| (!drawn).then(|| html(message)))
             .flatten()

@@ -1,13 +1,14 @@
-//! Puts messages in the one shape that every provider and chat template accepts.
+//! Puts messages in a shape that providers and chat templates accept.
 
 use crate::{ChatMessage, Failure, Role, estimate_tokens};
 
 /// What a chat template adds around a message.
 const TOKENS_PER_TURN: usize = 4;
 
+#[derive(Clone)]
 pub struct History {
     pub system: Option<String>,
-    /// None is blank, roles alternate, and the first and last are the user's.
+    /// None is blank, and the first and last are the user's.
     pub turns: Vec<ChatMessage>,
 }
 
@@ -16,14 +17,10 @@ impl History {
         let mut system: Option<String> = None;
         let mut turns: Vec<ChatMessage> = Vec::new();
         for message in messages.into_iter().filter(|message| !message.content.trim().is_empty()) {
-            let earlier = match message.role {
-                Role::System => system.as_mut(),
-                role => turns.last_mut().filter(|last| last.role == role).map(|last| &mut last.content),
-            };
-            match (earlier, message.role) {
-                (Some(earlier), _) => earlier.extend(["\n\n", &message.content]),
-                (None, Role::System) => system = Some(message.content),
-                (None, _) => turns.push(message),
+            match (message.role, &mut system) {
+                (Role::System, Some(earlier)) => earlier.extend(["\n\n", &message.content]),
+                (Role::System, None) => system = Some(message.content),
+                _ => turns.push(message),
             }
         }
 
@@ -38,6 +35,16 @@ impl History {
             turns.push(from_user("Continue."));
         }
         Ok(Self { system, turns })
+    }
+
+    /// Joins neighbours of one role, for a model that needs roles to alternate.
+    pub fn alternating(mut self) -> Self {
+        self.turns.dedup_by(|later, earlier| {
+            let same_role = later.role == earlier.role;
+            earlier.content.extend(same_role.then_some(["\n\n", later.content.as_str()]).into_iter().flatten());
+            same_role
+        });
+        self
     }
 
     /// The turns as role and content, under the names that nearly every format uses.

@@ -60,7 +60,7 @@ pub struct ChatMessage {
 pub struct Prompt {
     pub model: String,
     /// In any order of roles. Blank ones are left out, system ones are joined at the front, and neighbours of one role
-    /// are joined.
+    /// are joined for a model that needs it.
     pub messages: Vec<ChatMessage>,
     pub temperature: Option<f64>,
     /// The model's context window, in tokens.

@@ -101,7 +101,7 @@ impl Client {
         let url = wire.chat_url(&endpoint.base_url, &prompt.model)?;
         let http = self.http().await?;
         let subject = Subject::new(&url, &prompt);
-        let known = self.learned().get(&subject).copied().unwrap_or_default();
+        let known = self.learned().get(&subject).copied().unwrap_or(Allowances::of(endpoint.dialect));
         let mut allowances = known;
         let mut body = wire.chat_body(&Chat::new(&prompt, &history, allowances))?;
         loop {

@@ -60,7 +60,7 @@ impl Starter {
     pub fn stream(&self, prompt: Prompt) -> Pieces {
         let shared = self.0.clone();
         let pieces = async_stream::try_stream! {
-            let history = History::new(prompt.messages)?;
+            let history = History::new(prompt.messages)?.alternating();
             let mut download = shared.join_download();
             let mut shown = None;
             let files = loop {

@@ -79,6 +79,15 @@ async fn roles_alternate_and_nothing_said_is_lost() {
 }
 
 #[tokio::test]
+async fn speakers_stay_apart_unless_the_template_wants_roles_to_alternate() {
+    let answers = [refusal("Conversation roles must alternate user/assistant"), events(&[finish("stop")])];
+    let mock = Mock::start(OpenAiCompatible, answers).await;
+    assert_eq!(mock.reply_to(conversation(&[(User, "a"), (User, "b")])).await.outcome, Ok(Ending::Complete));
+    let from_user = |content| json!({"role": "user", "content": content});
+    assert_eq!(sent(&mock, "messages"), json!([[from_user("a"), from_user("b")], [from_user("a\n\nb")]]));
+}
+
+#[tokio::test]
 async fn a_refused_temperature_is_dropped_for_that_model() {
     let done = || events(&[finish("stop")]);
     let answers = [refusal("Unsupported value: 'temperature' does not support 0.7"), done(), done(), done()];

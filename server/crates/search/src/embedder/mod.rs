@@ -25,6 +25,7 @@ use vocabulary::Vocabulary;
 /// More text than the longest piece has room for.
 const LONGEST_QUERY: usize = 4096;
 const LONGEST_AUTHOR: usize = 64;
+const TEXT_PER_AUTHOR_TOKEN: usize = 4;
 
 /// Texts with nothing in common. Some models give such texts a cosine near 0, and others 0.7.
 const UNRELATED_QUERIES: [&str; 3] = ["tax return deadline", "how do whales sleep", "guitar chords"];
@@ -96,9 +97,13 @@ impl Embedder {
         let mut heading = self.vocabulary.tokenize(&format!("{}{author}:", self.message_prompt))?.ids;
         heading.truncate(self.room() / 4);
         let pieces = pieces::split(text, self.room() - heading.len(), |text| self.vocabulary.tokenize(text))?;
-        let vectors = pieces
-            .into_iter()
-            .map(|piece| Ok((piece.range, self.for_messages.embed(&self.vocabulary.frame(&[&heading, &piece.ids]))?)));
+        let unsigned = self.vocabulary.tokenize(&self.message_prompt)?.ids;
+        let vectors = pieces.into_iter().map(|piece| {
+            // A name helps "what did Ada say about…", but would drown the meaning of a short text.
+            let drowns = heading.len().saturating_sub(unsigned.len()) * TEXT_PER_AUTHOR_TOKEN > piece.ids.len();
+            let heading = if drowns { &unsigned } else { &heading };
+            Ok((piece.range, self.for_messages.embed(&self.vocabulary.frame(&[heading, &piece.ids]))?))
+        });
         Ok(pack_vectors(&vectors.collect::<Result<Vec<_>>>()?))
     }
 

@@ -6,6 +6,8 @@ mod gemini;
 mod ollama;
 mod openai;
 
+use std::borrow::Cow;
+
 use reqwest::Url;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -65,7 +67,7 @@ pub enum Framing {
 /// A prompt, less what the model is known to refuse.
 pub struct Chat<'a> {
     model: &'a str,
-    history: &'a History,
+    history: Cow<'a, History>,
     temperature: Option<f64>,
     ask_for_reasoning: bool,
     window: u32,
@@ -77,7 +79,7 @@ impl<'a> Chat<'a> {
     pub fn new(prompt: &'a Prompt, history: &'a History, allowances: Allowances) -> Self {
         Self {
             model: &prompt.model,
-            history,
+            history: if allowances.repeated_roles { Cow::Borrowed(history) } else { Cow::Owned(history.clone().alternating()) },
             temperature: prompt.temperature.filter(|_| allowances.temperature),
             ask_for_reasoning: allowances.reasoning,
             window: prompt.window,

@@ -1,0 +1,91 @@
+//! An OpenAI-compatible server, whose calls the test answers at its own pace.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use axum::{Json, Router};
+use serde_json::{Value, json};
+use tokio::sync::{Mutex, mpsc, oneshot};
+
+#[derive(Clone)]
+pub struct Model {
+    pub url: String,
+    calls: Arc<Mutex<mpsc::UnboundedReceiver<Call>>>,
+}
+
+/// Dropping it before `finish` cuts the stream off.
+pub struct Call {
+    pub request: Value,
+    pub authorization: Option<String>,
+    head: Option<oneshot::Sender<Option<Response>>>,
+    chunks: mpsc::UnboundedSender<String>,
+}
+
+impl Model {
+    pub async fn start() -> Self {
+        let (arrivals, calls) = mpsc::unbounded_channel();
+        let complete = async move |headers: HeaderMap, Json(request): Json<Value>| {
+            let ((head, decided), (chunks, mut written)) = (oneshot::channel(), mpsc::unbounded_channel());
+            let authorization = headers.get("authorization").map(|value| value.to_str().unwrap().to_owned());
+            let _ = arrivals.send(Call { request, authorization, head: Some(head), chunks });
+            decided.await.ok().flatten().unwrap_or_else(|| {
+                let body = futures::stream::poll_fn(move |task| written.poll_recv(task).map(|chunk| chunk.map(Ok::<_, Infallible>)));
+                ([("content-type", "text/event-stream")], Body::from_stream(body)).into_response()
+            })
+        };
+        let router = Router::new()
+            .route("/v1/chat/completions", post(complete))
+            .route("/v1/models", get(Json(json!({"data": [{"id": "mock"}]}))))
+            .layer(axum::extract::DefaultBodyLimit::disable());
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}/v1", listener.local_addr().unwrap());
+        tokio::spawn(axum::serve(listener.tap_io(|socket| socket.set_nodelay(true).unwrap()), router).into_future());
+        Self { url, calls: Arc::new(Mutex::new(calls)) }
+    }
+
+    pub async fn next(&self) -> Call {
+        self.calls.lock().await.recv().await.unwrap()
+    }
+}
+
+impl Call {
+    /// What was sent after the instructions.
+    pub fn history(&self) -> Vec<&str> {
+        self.request["messages"].as_array().unwrap()[1..].iter().map(|message| message["content"].as_str().unwrap()).collect()
+    }
+
+    pub fn say(&mut self, text: &str) {
+        self.chunk(json!({"content": text}), None);
+    }
+
+    pub fn think(&mut self, text: &str) {
+        self.chunk(json!({"reasoning_content": text}), None);
+    }
+
+    pub fn finish(mut self, text: &str) {
+        self.chunk(json!({"content": text}), Some("stop"));
+        let _ = self.chunks.send("data: [DONE]\n\n".into());
+    }
+
+    /// Asks for no wait before a retry.
+    pub fn refuse(mut self, status: u16, error: Value) {
+        let response = (StatusCode::from_u16(status).unwrap(), [("retry-after-ms", "1")], Json(json!({"error": error})));
+        let _ = self.head.take().unwrap().send(Some(response.into_response()));
+    }
+
+    /// Resolves when the server hangs up on a stream that has begun.
+    pub async fn abandoned(&self) {
+        self.chunks.closed().await;
+    }
+
+    fn chunk(&mut self, delta: Value, finish_reason: Option<&str>) {
+        let _ = self.head.take().map(|head| head.send(None));
+        let chunk = json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]});
+        let _ = self.chunks.send(format!("data: {chunk}\n\n"));
+    }
+}
