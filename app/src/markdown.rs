@@ -48,7 +48,9 @@ fn format_node(
         // Models break lines inside table cells this way.
         (NodeValue::HtmlInline(tag), true) if matches!(tag.as_str(), "<br>" | "<br/>" | "<br />") => "<br>".into(),
         (NodeValue::HtmlBlock(block), true) => verbatim(block.literal.trim_end()),
-        (NodeValue::TaskItem(task), true) => format!("<li class=\"task\">{} ", if task.symbol.is_some() { '☑' } else { '☐' }),
+        (NodeValue::TaskItem(task), true) => {
+            format!("<li class=\"task\">{} ", if task.symbol.is_some() { '☑' } else { '☐' })
+        }
         (NodeValue::Table(_), _) => {
             out.write_str(if entering { "<div class=\"table\" tabindex=\"0\">" } else { "" })?;
             let children = html::format_node_default(out, node, entering)?;
@@ -169,7 +171,9 @@ mod tests {
     #[test]
     fn tables_scroll_in_a_wrapper_and_keep_line_breaks() {
         let html = render("| a |\n|---|\n| 1<br>2 |");
-        assert!(html.starts_with("<div class=\"table\"") && html.contains("1<br>2") && html.trim_end().ends_with("</div>"));
+        assert!(
+            html.starts_with("<div class=\"table\"") && html.contains("1<br>2") && html.trim_end().ends_with("</div>")
+        );
     }
 
     #[test]

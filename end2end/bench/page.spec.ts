@@ -5,7 +5,8 @@ const CODE: string = `\`\`\`python\ndef run(rows):\n${'    rows[0] = load("a par
 
 /** Short lines, and in every five an answer with code. */
 function texts(count: number): string[] {
-  const line = (number: number): string => `Message ${number}: ${"the partition came late, so 补数 ran twice. ".repeat(6)}`;
+  const line = (number: number): string =>
+    `Message ${number}: ${"the partition came late, so 补数 ran twice. ".repeat(6)}`;
   return Array.from({ length: count }, (_, number) => (number % 5 === 4 ? `${line(number)}\n\n${CODE}` : line(number)));
 }
 
@@ -43,7 +44,8 @@ function markMoments(last: string): void {
       seen = true;
       requestAnimationFrame(() => setTimeout(() => performance.mark("last message")));
     }
-    if (document.body?.hasAttribute("data-live") && !performance.getEntriesByName("live").length) performance.mark("live");
+    if (document.body?.hasAttribute("data-live") && !performance.getEntriesByName("live").length)
+      performance.mark("live");
   }).observe(document, { subtree: true, childList: true, attributeFilter: ["data-live"] });
 }
 
@@ -74,7 +76,9 @@ test("typing and scrolling while a reply streams", async ({ ada, model }) => {
     }).toPass({ intervals: [50] });
     await ada.send("Go on");
     const call = await model.next();
-    const words = texts(50).join("\n\n").split(/(?<= )/);
+    const words = texts(50)
+      .join("\n\n")
+      .split(/(?<= )/);
     const streaming = setInterval(() => call.say(words.shift() ?? "more "), 10);
     const frames = await ada.composer.evaluate(async (field: HTMLTextAreaElement): Promise<number[]> => {
       const times: number[] = [];

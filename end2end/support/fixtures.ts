@@ -41,7 +41,8 @@ export class Person {
   /** Imports one conversation, and returns its id. */
   async import(title: string, texts: string[]): Promise<string> {
     const lines = texts.map((text) => JSON.stringify({ conversation: title, author: "Author", text }));
-    return (await this.api<{ conversations: { id: string }[] }>("POST", "/imports", lines.join("\n"))).conversations[0].id;
+    return (await this.api<{ conversations: { id: string }[] }>("POST", "/imports", lines.join("\n"))).conversations[0]
+      .id;
   }
 
   /** Waits until every message can be found. */
@@ -145,7 +146,10 @@ export const test = base.extend<Fixtures>({
   },
   person: async ({ server, visitor }, use) => {
     await use(async (name, options) => {
-      const person = await visitor(options, server.command("user", "add", name, ...(name === "Ada" ? ["--admin"] : [])));
+      const person = await visitor(
+        options,
+        server.command("user", "add", name, ...(name === "Ada" ? ["--admin"] : [])),
+      );
       const link = server.command("user", "reset-password", name).replace("/welcome", "/api/v1/welcome");
       await expect(await person.page.request.post(link, { data: { name, password: PASSWORD } })).toBeOK();
       return person;

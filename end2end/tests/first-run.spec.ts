@@ -5,7 +5,12 @@ function chatGptExport(conversations) {
     const mapping = { 0: { parent: null, children: ["1"], message: null } };
     texts.forEach((text, index) => {
       const author = { role: index % 2 ? "assistant" : "user" };
-      const message = { id: title + index, author, create_time: 1.7e9 + index, content: { content_type: "text", parts: [text] } };
+      const message = {
+        id: title + index,
+        author,
+        create_time: 1.7e9 + index,
+        content: { content_type: "text", parts: [text] },
+      };
       mapping[index + 1] = { parent: `${index}`, children: index + 1 < texts.length ? [`${index + 2}`] : [], message };
     });
     return { id: title, title, mapping, current_node: `${texts.length}` };
@@ -15,7 +20,10 @@ function chatGptExport(conversations) {
 
 test.use({ models: "real" });
 
-test("from the first start to a colleague continuing an imported conversation, with the real models", async ({ server, visitor }) => {
+test("from the first start to a colleague continuing an imported conversation, with the real models", async ({
+  server,
+  visitor,
+}) => {
   test.setTimeout(900_000);
   const download = { timeout: 600_000 };
   const [ada, bo] = [await visitor(), await visitor()];
@@ -39,7 +47,9 @@ test("from the first start to a colleague continuing an imported conversation, w
     Nightly: ["补数跑批异常", "Rerun the job once the partition has arrived."],
     Holiday: ["下周的团建去哪里？", "去爬山吧。"],
   });
-  await ada.page.locator("input[type=file]").setInputFiles({ name: "conversations.json", mimeType: "application/json", buffer });
+  await ada.page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "conversations.json", mimeType: "application/json", buffer });
   await expect(ada.page.getByText("Imported 6 messages in 3 conversations")).toBeVisible();
 
   await ada.page.keyboard.press("Control+k");

@@ -5,7 +5,10 @@ import { expect, test } from "../support/fixtures.ts";
 const lines = (count) => Array.from({ length: count }, (_, index) => `Line ${index + 1}`);
 const topOf = async (locator) => Math.round((await locator.boundingBox()).y);
 
-test("without scripts, the page shows the last 100 messages, typeset, and opens at a linked one", async ({ person, server }) => {
+test("without scripts, the page shows the last 100 messages, typeset, and opens at a linked one", async ({
+  person,
+  server,
+}) => {
   const ada = await person("Ada", { javaScriptEnabled: false });
   const id = await ada.import("Long", [...lines(399), "$x^2$\n```rust\nfn main() {}\n```"]);
   await ada.page.goto(`${server.url}/c/${id}`);
@@ -55,19 +58,30 @@ test("a link opens at an old message, and the way on leads to the end", async ({
   await expect(ada.message(3001)).toBeInViewport();
 });
 
-test("the view follows a reply until the reader scrolls up, and a selection outlasts new text", async ({ ada, model }) => {
+test("the view follows a reply until the reader scrolls up, and a selection outlasts new text", async ({
+  ada,
+  model,
+}) => {
   await ada.open(`/c/${await ada.import("Follow", lines(40))}`);
   await ada.send("Go on");
   const call = await model.next();
   call.say(`${lines(30).join("\n\n")}\n\nSelect these words`);
   await expect(ada.page.getByText("Select these words")).toBeInViewport();
-  await ada.page.getByText("Select these words").evaluate(({ firstChild }) => getSelection().setBaseAndExtent(firstChild, 0, firstChild, 18));
+  await ada.page
+    .getByText("Select these words")
+    .evaluate(({ firstChild }) => getSelection().setBaseAndExtent(firstChild, 0, firstChild, 18));
   await ada.message(1).evaluate((row) => {
-    new MutationObserver(() => Object.assign(window, { redrawn: true })).observe(row, { subtree: true, childList: true });
+    new MutationObserver(() => Object.assign(window, { redrawn: true })).observe(row, {
+      subtree: true,
+      childList: true,
+    });
   });
   call.say(" and **more**\n\nThe next paragraph");
   await expect(ada.page.getByText("The next paragraph")).toBeInViewport();
-  expect(await ada.page.evaluate(() => [getSelection().toString(), window.redrawn])).toEqual(["Select these words", undefined]);
+  expect(await ada.page.evaluate(() => [getSelection().toString(), window.redrawn])).toEqual([
+    "Select these words",
+    undefined,
+  ]);
 
   await ada.message(30).scrollIntoViewIfNeeded();
   await expect(ada.button("Latest")).toBeVisible();
@@ -77,7 +91,10 @@ test("the view follows a reply until the reader scrolls up, and a selection outl
   expect(await topOf(ada.message(30))).toBe(before);
 });
 
-test("text stays text: in a message, a streaming reply, a title, a name and a search hit", async ({ person, model }) => {
+test("text stays text: in a message, a streaming reply, a title, a name and a search hit", async ({
+  person,
+  model,
+}) => {
   const attack = `</title></script><!--<img src=x onerror="document.title='ran'">`;
   let requests = 0;
   const listener = createServer((_, response) => response.end(`${++requests}`)).listen(0, "127.0.0.1");

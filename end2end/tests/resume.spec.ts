@@ -22,7 +22,11 @@ test("a reload and a late reader see a streaming reply from its start, each word
   for (const person of [ada, bo]) await expect(person.texts).toHaveText(["Count to 100", counted(100)]);
 });
 
-test("behind a default nginx, a page streams, outlives a killed server and its 502s, and sends what waited", async ({ ada, server, model }) => {
+test("behind a default nginx, a page streams, outlives a killed server and its 502s, and sends what waited", async ({
+  ada,
+  server,
+  model,
+}) => {
   const nginx = await startNginx(server.url);
   try {
     await ada.open(`${nginx.url}/c/${await ada.create("Proxy")}`);

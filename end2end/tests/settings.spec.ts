@@ -93,7 +93,9 @@ test.describe("with no model named at start", () => {
 test("a broken file names its cause on the import page", async ({ ada }) => {
   await ada.open("/import");
   const buffer = Buffer.from('[{"title": "A", "mapping": {}},,]');
-  await ada.page.locator("input[type=file]").setInputFiles({ name: "conversations.json", mimeType: "application/json", buffer });
+  await ada.page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "conversations.json", mimeType: "application/json", buffer });
   await expect(ada.page.getByRole("alert")).toContainText(/line 1/i);
 });
 
@@ -112,14 +114,24 @@ for (const colorScheme of ["light", "dark"]) {
   test(`axe finds no serious fault on any page, ${colorScheme}`, async ({ person, bo, model }) => {
     const ada = await person("Ada", { colorScheme, reducedMotion: "reduce" });
     const id = await ada.create("Review", bo);
-    await bo.post(id, "# Plan\n\n- [x] done\n\n| a |\n|-|\n| 1 |\n\n```rust\nfn f() -> u8 { 1 } // \"one\"\n```", { ask: true });
+    await bo.post(id, '# Plan\n\n- [x] done\n\n| a |\n|-|\n| 1 |\n\n```rust\nfn f() -> u8 { 1 } // "one"\n```', {
+      ask: true,
+    });
     (await model.next()).refuse(401, "No key");
     const check = async () => {
       const { violations } = await new AxeBuilder({ page: ada.page }).analyze();
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
       expect(serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`)).toEqual([]);
     };
-    for (const path of ["/", "/sign-in", "/import", "/settings", "/settings/people", "/settings/models", `/c/${id}/m/1`]) {
+    for (const path of [
+      "/",
+      "/sign-in",
+      "/import",
+      "/settings",
+      "/settings/people",
+      "/settings/models",
+      `/c/${id}/m/1`,
+    ]) {
       await ada.open(path);
       await check();
     }

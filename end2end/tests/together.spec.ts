@@ -1,6 +1,10 @@
 import { expect, test } from "../support/fixtures.ts";
 
-test("two people watch one conversation, and questions sent together are answered in turn", async ({ ada, bo, model }) => {
+test("two people watch one conversation, and questions sent together are answered in turn", async ({
+  ada,
+  bo,
+  model,
+}) => {
   const id = await ada.create("Backfill", bo);
   await Promise.all([ada.open(`/c/${id}`), bo.open(`/c/${id}`)]);
   await ada.send("Why did it fail?");
@@ -75,7 +79,11 @@ test("stop, cancel, move to the front and retry", async ({ ada, model }) => {
   await expect(ada.message(3)).toContainText("Cancelled");
 });
 
-test("another reply, choosing between them, editing, threads and deleting reach everyone", async ({ ada, bo, model }) => {
+test("another reply, choosing between them, editing, threads and deleting reach everyone", async ({
+  ada,
+  bo,
+  model,
+}) => {
   const id = await ada.create("Review", bo);
   await Promise.all([ada.open(`/c/${id}`), bo.open(`/c/${id}`)]);
   await ada.send("Name a colour");

@@ -43,12 +43,17 @@ test("a draft survives a reload, and each conversation has its own", async ({ ad
   await expect(ada.composer).toHaveValue("half a\nthought");
 });
 
-test("20,000 pasted lines are sent whole, and text over the limit stays with a message that says so", async ({ ada }) => {
+test("20,000 pasted lines are sent whole, and text over the limit stays with a message that says so", async ({
+  ada,
+}) => {
   const id = await ada.create("Paste");
   await ada.open(`/c/${id}`);
   await ada.button("Team").click();
   const paste = (text) =>
-    ada.composer.evaluate((field, value) => Object.assign(field, { value }).dispatchEvent(new Event("input", { bubbles: true })), text);
+    ada.composer.evaluate(
+      (field, value) => Object.assign(field, { value }).dispatchEvent(new Event("input", { bubbles: true })),
+      text,
+    );
   const log = Array.from({ length: 20_000 }, (_, line) => `line ${line} of a long log`).join("\n");
   await paste(log);
   await ada.composer.press("Enter");
@@ -63,7 +68,9 @@ test("20,000 pasted lines are sent whole, and text over the limit stays with a m
 
 test("text that the server refuses comes back to the composer with the cause", async ({ ada }) => {
   await ada.open(`/c/${await ada.create("Refused")}`);
-  await ada.page.route("**/messages", (route) => route.continue({ postData: { ...route.request().postDataJSON(), reply_to: 99 } }));
+  await ada.page.route("**/messages", (route) =>
+    route.continue({ postData: { ...route.request().postDataJSON(), reply_to: 99 } }),
+  );
   await ada.send("Keep these words");
   await expect(ada.page.getByRole("alert")).toContainText("no message at that position");
   await expect(ada.composer).toHaveValue("Keep these words");

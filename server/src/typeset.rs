@@ -170,8 +170,12 @@ mod tests {
 
     #[test]
     fn text_inside_maths_stays_text() {
-        for latex in [r"\text{<img src=x>}", r"\operatorname{<img/src=x/onerror=alert(1)>}", r"\tag{<img src=x>}", r"\nope{<img src=x>}"]
-        {
+        for latex in [
+            r"\text{<img src=x>}",
+            r"\operatorname{<img/src=x/onerror=alert(1)>}",
+            r"\tag{<img src=x>}",
+            r"\nope{<img src=x>}",
+        ] {
             let html = render(&format!("$$\\begin{{equation}}{latex}\\end{{equation}}$$"));
             assert!(!html.contains("<img"), "{html}");
         }

@@ -17,7 +17,9 @@ pub fn dialog(class: &'static str, title: &'static str, dismiss: Callback<()>, c
         let Some(dialog) = node.get() else { return };
         let opener = document().active_element().map(send_wrapper::SendWrapper::new);
         let _ = dialog.show_modal();
-        let field = dialog.query_selector("input:not([readonly]), [data-first]").ok().flatten();
+        let field = ["[data-first]", "input:not([readonly])"]
+            .into_iter()
+            .find_map(|first| dialog.query_selector(first).ok()?);
         let _ = field.map(|field| field.unchecked_into::<HtmlElement>().focus());
         // A dialog that is removed rather than closed leaves focus nowhere.
         on_cleanup(move || {

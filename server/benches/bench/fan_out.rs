@@ -40,7 +40,10 @@ pub async fn watchers(bench: &Bench) {
             tokio::time::sleep(Duration::from_millis(100)).await;
             chat.say(&stamp()).await;
         }
-        report(format!("a post to {count} watchers"), spread(heard.await.into_iter().flat_map(Result::unwrap).collect()));
+        report(
+            format!("a post to {count} watchers"),
+            spread(heard.await.into_iter().flat_map(Result::unwrap).collect()),
+        );
     }
     for count in [100, 1000] {
         let heard = join_all(gather(&chat, count).await.into_iter().map(listen).map(tokio::spawn));
@@ -48,11 +51,17 @@ pub async fn watchers(bench: &Bench) {
         chat.ask("Go").await;
         speak(server.model.next().await, TOKENS, Duration::from_millis(10)).await;
         let late: Vec<_> = heard.await.into_iter().flat_map(|heard| heard.unwrap().1).collect();
-        report(format!("server CPU for a token delivered, 100 a second to {count}"), micros_each(cpu(&server) - before, late.len()));
+        report(
+            format!("server CPU for a token delivered, 100 a second to {count}"),
+            micros_each(cpu(&server) - before, late.len()),
+        );
         report("  a token's delay", spread(late));
     }
     let (server, user) = bench.server(&[]).await;
     let (chat, before) = (user.create().await, mebibytes(&server, "VmRSS"));
     let idle = gather(&chat, 5000).await;
-    report("memory for an idle stream, of 5000", format!("{} KiB", (mebibytes(&server, "VmRSS") - before) * 1024 / idle.len() as u64));
+    report(
+        "memory for an idle stream, of 5000",
+        format!("{} KiB", (mebibytes(&server, "VmRSS") - before) * 1024 / idle.len() as u64),
+    );
 }

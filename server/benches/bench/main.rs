@@ -47,7 +47,8 @@ async fn main() {
         }
     }
     if groups.is_empty() {
-        groups = ["start", "posts", "open", "turns", "streams", "watchers", "import", "search"].map(String::from).into();
+        groups =
+            ["start", "posts", "open", "turns", "streams", "watchers", "import", "search"].map(String::from).into();
     }
     let bench = Bench { store, texts };
     for group in groups {

@@ -9,8 +9,14 @@ use crate::support::client::until;
 use crate::support::server::Server;
 
 const EMBEDDED: usize = 500;
-const QUERIES: [&str; 6] =
-    ["partition", "why did the nightly job fail", "数据回填失败", "sort a list in python", "retry timeout after deploy", "集群 延迟"];
+const QUERIES: [&str; 6] = [
+    "partition",
+    "why did the nightly job fail",
+    "数据回填失败",
+    "sort a list in python",
+    "retry timeout after deploy",
+    "集群 延迟",
+];
 
 /// Gives each waiting message the vectors of one that was really embedded.
 const PREPARE: &str = "
@@ -39,7 +45,10 @@ pub async fn search(bench: &Bench) {
     let before = cpu(&server);
     user.import(bench.texts.workspace(EMBEDDED)).await.ok();
     user.indexed().await;
-    report("messages embedded in a second of CPU", format!("{:.0}", EMBEDDED as f64 / (cpu(&server) - before).as_secs_f64()));
+    report(
+        "messages embedded in a second of CPU",
+        format!("{:.0}", EMBEDDED as f64 / (cpu(&server) - before).as_secs_f64()),
+    );
 
     for (added, total) in [(10_000, 10_000), (90_000, 100_000)] {
         for model in ["off", ""] {
@@ -55,14 +64,17 @@ pub async fn search(bench: &Bench) {
         let first = timed(user.search(&[("q", "first"), ("mode", "semantic")])).await;
         report(format!("{total} messages: the first search, which loads the model"), ms(first));
         for mode in ["hybrid", "keyword"] {
-            let search = async |round: usize| user.search(&[("q", QUERIES[round % QUERIES.len()]), ("mode", mode), ("limit", "10")]).await.ok();
+            let search = async |round: usize| {
+                user.search(&[("q", QUERIES[round % QUERIES.len()]), ("mode", mode), ("limit", "10")]).await.ok()
+            };
             report(format!("  {mode}"), repeated(300, search).await);
         }
         let (mut by_word, mut by_meaning) = (Vec::new(), Vec::new());
         for round in 0..10 {
             let word = format!("needle{total}x{round}");
             chat.say(&word).await;
-            let found = async || user.search(&[("q", &word), ("mode", "keyword")]).await.ok()["items"][0]["snippet"] == word;
+            let found =
+                async || user.search(&[("q", &word), ("mode", "keyword")]).await.ok()["items"][0]["snippet"] == word;
             by_word.push(timed(until(found)).await);
             by_meaning.push(by_word[round] + timed(user.indexed()).await);
         }

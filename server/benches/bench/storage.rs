@@ -79,8 +79,12 @@ pub async fn import(bench: &Bench) {
                 tokio::time::sleep(Duration::from_millis(10)).await;
             }
         };
-        let taken = tokio::select! { taken = timed(async { user.import(file).await.ok() }) => taken, () = chatting => return };
-        report(format!("messages a second, {messages} in {size} MiB"), format!("{:.0}", messages as f64 / taken.as_secs_f64()));
+        let taken =
+            tokio::select! { taken = timed(async { user.import(file).await.ok() }) => taken, () = chatting => return };
+        report(
+            format!("messages a second, {messages} in {size} MiB"),
+            format!("{:.0}", messages as f64 / taken.as_secs_f64()),
+        );
         report("  a post meanwhile", spread(posts));
         report("  then findable by word after", ms(timed(user.indexed()).await));
         report("  extra memory at the peak", format!("{} MiB", mebibytes(&server, "VmHWM") - before));

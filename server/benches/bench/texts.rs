@@ -21,7 +21,9 @@ impl Texts {
         };
         let text = |number| match number % 10 {
             9 => {
-                let code = (0..15).map(|line| format!("    rows[{line}] = load(\"{}\")  # step\n", sentence(2))).collect::<String>();
+                let code = (0..15)
+                    .map(|line| format!("    rows[{line}] = load(\"{}\")  # step\n", sentence(2)))
+                    .collect::<String>();
                 format!("{}\n\n```python\ndef run(rows):\n{code}```\n\n{}", sentence(60), sentence(60))
             }
             _ => sentence(42),

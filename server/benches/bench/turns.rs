@@ -66,7 +66,8 @@ pub async fn streams(bench: &Bench) {
     server.model.next().await.finish("Yes");
     for streams in [50, 200] {
         let chats = join_all((0..streams).map(|_| user.create())).await;
-        let listeners = join_all(chats.iter().map(|chat| chat.events(""))).await.into_iter().map(listen).map(tokio::spawn);
+        let listeners =
+            join_all(chats.iter().map(|chat| chat.events(""))).await.into_iter().map(listen).map(tokio::spawn);
         let listeners = join_all(listeners);
         let (before, started) = (cpu(&server), Instant::now());
         let speakers = async {
@@ -76,7 +77,10 @@ pub async fn streams(bench: &Bench) {
         };
         tokio::join!(join_all(chats.iter().map(|chat| chat.ask("Go"))), speakers);
         let (firsts, late): (Vec<_>, Vec<_>) = listeners.await.into_iter().map(Result::unwrap).unzip();
-        report(format!("first token, {streams} turns at once"), spread(firsts.into_iter().map(|first| first - started).collect()));
+        report(
+            format!("first token, {streams} turns at once"),
+            spread(firsts.into_iter().map(|first| first - started).collect()),
+        );
         report("  server CPU for a token, at 50 a second each", micros_each(cpu(&server) - before, streams * TOKENS));
         report("  a token's delay", spread(late.concat()));
     }

@@ -31,7 +31,14 @@ async fn step(random: &mut StdRng, chats: &[Chat], model: &Model, calls: &mut Ve
         13 => chat.edit(position, text).await.status,
         14 => chat.delete(&format!("/messages/{position}")).await.status,
         15 => chat.act("/stop").await.status,
-        _ => chat.act(&format!("/messages/{position}/{}", ["retry", "cancel", "front", "choose"].choose(random).unwrap())).await.status,
+        _ => {
+            chat.act(&format!(
+                "/messages/{position}/{}",
+                ["retry", "cancel", "front", "choose"].choose(random).unwrap()
+            ))
+            .await
+            .status
+        }
     };
     assert!([200, 204, 403, 409].contains(&status), "{status}");
 }

@@ -5,11 +5,17 @@ use crate::support::client::Events;
 use crate::support::server::Server;
 
 fn streamed(events: &[Event]) -> String {
-    events.iter().filter_map(|event| if let Event::Text(delta) = event { Some(delta.text.as_str()) } else { None }).collect()
+    events
+        .iter()
+        .filter_map(|event| if let Event::Text(delta) = event { Some(delta.text.as_str()) } else { None })
+        .collect()
 }
 
 fn contents(events: &[Event]) -> Vec<&str> {
-    events.iter().filter_map(|event| if let Event::Message(message) = event { Some(message.content.as_str()) } else { None }).collect()
+    events
+        .iter()
+        .filter_map(|event| if let Event::Message(message) = event { Some(message.content.as_str()) } else { None })
+        .collect()
 }
 
 fn is_done(event: &Event) -> bool {

@@ -92,7 +92,8 @@ impl Client {
 
     /// Imports one conversation, in which a person and a model take turns.
     pub async fn import_texts(&self, title: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Chat {
-        let line = |(role, text): (_, &str)| json!({"conversation": title, "author": "Author", "text": text, "role": role});
+        let line =
+            |(role, text): (_, &str)| json!({"conversation": title, "author": "Author", "text": text, "role": role});
         let roles = ["user", "assistant"].into_iter().cycle();
         let file: String = roles.zip(texts).map(|(role, text)| format!("{}\n", line((role, text.as_ref())))).collect();
         self.chat(&text(&self.import(file).await.ok()["conversations"][0]["id"]))
@@ -180,7 +181,8 @@ impl Chat {
 
     /// Every message's text and status, once no turn is left.
     pub async fn settled(&self) -> Vec<(String, Status)> {
-        let open = |message: &Message| matches!(message.status, Status::Pending | Status::Dispatching | Status::Streaming);
+        let open =
+            |message: &Message| matches!(message.status, Status::Pending | Status::Dispatching | Status::Streaming);
         until(async || !self.page("limit=1000").await.items.iter().any(open)).await;
         self.page("limit=1000").await.items.into_iter().map(|message| (message.content, message.status)).collect()
     }
@@ -192,7 +194,10 @@ impl Chat {
     /// A page and the events after it, as a browser holds them.
     pub async fn watch(&self) -> Watcher {
         let page = self.page("limit=1000&html=true").await;
-        Watcher { events: self.events(&format!("html=true&after={}", page.cursor)).await, transcript: Transcript::new(page) }
+        Watcher {
+            events: self.events(&format!("html=true&after={}", page.cursor)).await,
+            transcript: Transcript::new(page),
+        }
     }
 }
 

@@ -34,7 +34,9 @@ impl Model {
             let authorization = headers.get("authorization").map(|value| value.to_str().unwrap().to_owned());
             let _ = arrivals.send(Call { request, authorization, head: Some(head), chunks });
             decided.await.ok().flatten().unwrap_or_else(|| {
-                let body = futures::stream::poll_fn(move |task| written.poll_recv(task).map(|chunk| chunk.map(Ok::<_, Infallible>)));
+                let body = futures::stream::poll_fn(move |task| {
+                    written.poll_recv(task).map(|chunk| chunk.map(Ok::<_, Infallible>))
+                });
                 ([("content-type", "text/event-stream")], Body::from_stream(body)).into_response()
             })
         };
@@ -56,7 +58,10 @@ impl Model {
 impl Call {
     /// What was sent after the instructions.
     pub fn history(&self) -> Vec<&str> {
-        self.request["messages"].as_array().unwrap()[1..].iter().map(|message| message["content"].as_str().unwrap()).collect()
+        self.request["messages"].as_array().unwrap()[1..]
+            .iter()
+            .map(|message| message["content"].as_str().unwrap())
+            .collect()
     }
 
     pub fn say(&mut self, text: &str) {
@@ -74,7 +79,8 @@ impl Call {
 
     /// Asks for no wait before a retry.
     pub fn refuse(mut self, status: u16, error: Value) {
-        let response = (StatusCode::from_u16(status).unwrap(), [("retry-after-ms", "1")], Json(json!({"error": error})));
+        let response =
+            (StatusCode::from_u16(status).unwrap(), [("retry-after-ms", "1")], Json(json!({"error": error})));
         let _ = self.head.take().unwrap().send(Some(response.into_response()));
     }
 

@@ -38,7 +38,8 @@ static SERVER: LazyLock<(u16, Child)> = LazyLock::new(|| {
 });
 
 fn programs() -> PathBuf {
-    let debian = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|dir| dir.path().join("bin"));
+    let debian =
+        std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|dir| dir.path().join("bin"));
     let path = std::env::var_os("PATH").unwrap_or_default();
     let found = debian.chain(std::env::split_paths(&path)).find(|dir| dir.join("initdb").exists());
     found.expect("PostgreSQL's server programs are not installed; ./dev test installs them")

@@ -86,7 +86,11 @@ impl Server {
             command.env_remove(name);
         }
         for (name, value) in &self.settings {
-            if value.is_empty() { command.env_remove(name) } else { command.env(name, value) };
+            if value.is_empty() {
+                command.env_remove(name)
+            } else {
+                command.env(name, value)
+            };
         }
         command.args(words);
         command

@@ -55,8 +55,8 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
                 {origin}
                 {move || status::in_header(session, position)}
                 <a class="position" href=paths::message(&id, position) title=t.link_to_message>{format!("#{position}")}</a>
-                {move || reached.get().then(|| actions::toolbar(session, position, editing))}
             </header>
+            <div class="toolbar">{move || reached.get().then(|| actions::toolbar(session, position, editing))}</div>
             {is_reply.then(|| reasoning(session, position))}
             {move || if editing.get() { untrack(|| editor(session, position, editing)) } else { prose(session, position) }}
             {move || status::under_text(session, position)}

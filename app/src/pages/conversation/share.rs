@@ -39,11 +39,9 @@ fn links(session: Session, task: Task) -> AnyView {
             false => button("link", t.revoke_link, move || sure.set(true)),
             true => (t.revoke_warning, " ", button("danger", t.revoke, move || revoke.run(()))).into_any(),
         };
-        let local = ["//127.", "//localhost", "//[::1]"].iter().any(|host| share.url.contains(host));
         view! {
             {copyable(t.link, share.url)}
             <p class="hint">{ending}</p>
-            {local.then(|| notice(LuInfo, t.only_this_computer.into_any()))}
         }
     };
     let newcomers = match is_admin() {
@@ -54,7 +52,11 @@ fn links(session: Session, task: Task) -> AnyView {
         <p class="quiet">{t.share_lead}{newcomers}</p>
         {loaded(shares, api::Error::line, move |shares| match shares.items.is_empty() {
             true => view! { <div>{button("primary", t.create_link, create)}</div> }.into_any(),
-            false => shares.items.into_iter().map(link).collect_view().into_any(),
+            false => {
+                let local = ["//127.", "//localhost", "//[::1]"].iter().any(|host| shares.items[0].url.contains(host));
+                let caveat = local.then(|| notice(LuInfo, t.only_this_computer.into_any()));
+                (shares.items.into_iter().map(link).collect_view(), caveat).into_any()
+            }
         })}
     }
     .into_any()

@@ -104,7 +104,7 @@ pub fn provider_dialog(title: &'static str, provider: Provider, close: Callback<
         </label>
         <label class="field">
             <span>{t.api_key}</span>
-            <input type="password" autocomplete="new-password" placeholder=if provider.has_key { t.key_is_stored } else { t.key_hint } bind:value=key />
+            <input type="password" data-first=!base_url.read_untracked().is_empty() autocomplete="new-password" placeholder=if provider.has_key { t.key_is_stored } else { t.key_hint } bind:value=key />
         </label>
         <div class="field-row">
             <label class="field">

@@ -79,7 +79,11 @@ impl<'a> Chat<'a> {
     pub fn new(prompt: &'a Prompt, history: &'a History, allowances: Allowances) -> Self {
         Self {
             model: &prompt.model,
-            history: if allowances.repeated_roles { Cow::Borrowed(history) } else { Cow::Owned(history.clone().alternating()) },
+            history: if allowances.repeated_roles {
+                Cow::Borrowed(history)
+            } else {
+                Cow::Owned(history.clone().alternating())
+            },
             temperature: prompt.temperature.filter(|_| allowances.temperature),
             ask_for_reasoning: allowances.reasoning,
             window: prompt.window,
