@@ -9,6 +9,7 @@ use leptos::prelude::{use_context, window};
 use send_wrapper::SendWrapper;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use web_sys::AbortController;
 
 use crate::wire::{CSRF_HEADER, Problem};
 use crate::{browser, paths, texts};
@@ -33,7 +34,7 @@ pub struct Error {
 }
 
 impl Error {
-    fn unreachable(status: u16) -> Self {
+    pub fn unreachable(status: u16) -> Self {
         Self { status, code: "unreachable".into(), detail: String::new() }
     }
 
@@ -49,11 +50,15 @@ impl Error {
 }
 
 pub fn get<T: DeserializeOwned>(path: &str) -> impl Future<Output = Result<T>> + Send + use<T> {
+    get_text(path).map(|body| parse(&body?))
+}
+
+pub fn get_text(path: &str) -> impl Future<Output = Result<String>> + Send + use<> {
     let answer = match use_context::<Arc<dyn Backend>>() {
         Some(backend) => backend.get(&format!("{BASE}{path}")),
         None => SendWrapper::new(fetch(Method::GET, path.to_owned(), None)).boxed(),
     };
-    answer.map(read)
+    answer.map(checked)
 }
 
 pub async fn post<T: DeserializeOwned>(path: &str, body: &impl Serialize) -> Result<T> {
@@ -88,6 +93,8 @@ async fn send<T: DeserializeOwned>(method: Method, path: &str, body: &impl Seria
 
 async fn fetch(method: Method, path: String, json: Option<String>) -> Option<(u16, Vec<u8>)> {
     let request = RequestBuilder::new(&format!("{BASE}{path}")).method(method).header(CSRF_HEADER, "cothread");
+    let abort = AbortOnDrop(AbortController::new().ok()?);
+    let request = request.abort_signal(Some(&abort.0.signal()));
     let request = match json {
         Some(json) => request.header("content-type", "application/json").body(json),
         None => request.build(),
@@ -96,9 +103,21 @@ async fn fetch(method: Method, path: String, json: Option<String>) -> Option<(u1
     answer.await.ok()
 }
 
+/// A request that nobody waits for any more gives its connection back.
+struct AbortOnDrop(AbortController);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
 pub(crate) fn read<T: DeserializeOwned>(answer: Option<(u16, Vec<u8>)>) -> Result<T> {
-    let body = checked(answer)?;
-    serde_json::from_str(if body.is_empty() { "null" } else { &body }).map_err(|_| Error::unreachable(0))
+    parse(&checked(answer)?)
+}
+
+fn parse<T: DeserializeOwned>(body: &str) -> Result<T> {
+    serde_json::from_str(if body.is_empty() { "null" } else { body }).map_err(|_| Error::unreachable(0))
 }
 
 fn checked(answer: Option<(u16, Vec<u8>)>) -> Result<String> {

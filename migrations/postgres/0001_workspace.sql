@@ -61,6 +61,7 @@ CREATE TABLE conversations (
     updated_at BIGINT NOT NULL
 );
 CREATE INDEX conversations_to_log ON conversations (id) WHERE last_seq > logged_seq;
+CREATE INDEX conversations_to_purge ON conversations (id) WHERE deleted AND last_position > 0;
 
 CREATE TABLE shares (
     id BIGINT PRIMARY KEY,
@@ -111,6 +112,7 @@ CREATE TABLE messages (
     reasoning TEXT NOT NULL,
     PRIMARY KEY (conversation, position)
 );
+CREATE INDEX replies_by_question ON messages (conversation, reply_to, position) WHERE author_type = 'agent';
 CREATE UNIQUE INDEX messages_by_client_id ON messages (conversation, author_id, client_id) WHERE client_id IS NOT NULL;
 CREATE UNIQUE INDEX messages_by_import_key ON messages (conversation, import_key) WHERE import_key IS NOT NULL;
 

@@ -1,10 +1,12 @@
 //! Errors as callers see them: RFC 9457 problem documents.
 
+use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use cothread_app::wire;
+use futures::FutureExt;
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
@@ -68,6 +70,11 @@ impl std::fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
+
+/// Turns a panic into a problem, so that one bad piece of work doesn't end the task that serves everyone.
+pub async fn contained<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(Problem::internal("a task panicked")))
+}
 
 macro_rules! internal_errors {
     ($($error:ty),*) => {$(

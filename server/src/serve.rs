@@ -20,7 +20,7 @@ use crate::search::Search;
 use crate::secrets::Vault;
 use crate::site::Site;
 use crate::turns::Turns;
-use crate::{accounts, web};
+use crate::{accounts, conversations, web};
 
 /// How long requests that are under way get to finish at a shutdown.
 const GRACE: Duration = Duration::from_secs(3);
@@ -55,6 +55,9 @@ pub async fn serve(options: Serve) -> Result<()> {
     let router = web::router(&hub, models, &turns, search, data_dir.clone());
     announce(&site, listener.local_addr()?).await?;
 
+    let db = site.db.clone();
+    tokio::spawn(async move { conversations::purge_deleted(&db).await });
+
     let (stop, stopped) = oneshot::channel::<()>();
     // Events are small and must not wait for the previous one's acknowledgement.
     let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
@@ -67,7 +70,8 @@ pub async fn serve(options: Serve) -> Result<()> {
     drop(stop);
     hub.close();
     let _ = tokio::time::timeout(GRACE, serving).await;
-    Ok(turns.shut_down().await?)
+    turns.shut_down().await?;
+    Ok(site.db.fold_log().await?)
 }
 
 fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {

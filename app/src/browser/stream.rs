@@ -96,9 +96,7 @@ impl Source {
             EventListener::new(&source, name, move |event| {
                 let wake = event.dyn_ref::<MessageEvent>().map_or(Some(Wake::Ended), |message| {
                     let event = Event::parse(name, &message.data().as_string()?)?;
-                    // The browser repeats the last id on events that have none.
-                    let in_feed = matches!(event, Event::Message(_) | Event::Conversation(_));
-                    Some(Wake::Event(message.last_event_id().parse().ok().filter(|_| in_feed), event))
+                    Some(Wake::Event(message.last_event_id().parse().ok().filter(|_| event.has_id()), event))
                 });
                 let _ = wake.map(|wake| waker.unbounded_send(wake));
             })

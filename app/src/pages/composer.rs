@@ -40,6 +40,13 @@ impl Composer {
         let _ = self.input.get_untracked().map(|input| input.focus());
     }
 
+    pub fn clear(self) {
+        if let Some(input) = self.input.try_get_untracked().flatten() {
+            input.set_value("");
+            self.changed();
+        }
+    }
+
     /// Puts text that could not be sent back, before anything typed since.
     pub fn restore(self, text: &str) {
         let Some(input) = self.input.try_get_untracked().flatten() else { return };
@@ -69,7 +76,8 @@ impl Composer {
         Timeout::new(400, save_if_latest).forget();
     }
 
-    /// `send` gets the text and whether to ask the model. `stop` is offered while it is `Some` and nothing is typed.
+    /// `send` gets the text and whether to ask the model, and clears the composer once the text is safe elsewhere.
+    /// `stop` is offered while it is `Some` and nothing is typed.
     pub fn view(
         self,
         model: &CurrentModel,
@@ -96,8 +104,6 @@ impl Composer {
                 self.task.error.set(Some(fill(t.message_too_long, &(MAX_MESSAGE_BYTES >> 20).to_string())));
             } else if !text.trim().is_empty() && !self.task.busy.get_untracked() {
                 self.task.error.set(None);
-                self.input.get_untracked().inspect(|input| input.set_value(""));
-                self.changed();
                 send(text, ask.get_untracked());
             }
             self.focus();
@@ -134,6 +140,7 @@ impl Composer {
                         rows="2"
                         aria-label=t.message
                         placeholder=move || if ask.get() { t.ask_placeholder } else { t.say_placeholder }
+                        readonly=self.task.busy
                         node_ref=self.input
                         on:input=move |_| self.changed()
                         on:keydown=on_key

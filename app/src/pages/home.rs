@@ -34,8 +34,8 @@ fn first_message(model: &CurrentModel) -> AnyView {
     let made = StoredValue::new(None::<(String, Draft)>);
     let send = move |content: String, ask: bool| {
         let earlier = made.get_value();
-        let draft = Draft { client_id: browser::random_id(), content: content.clone(), ask, reply_to: None };
-        let start = async move {
+        let draft = Draft { client_id: browser::random_id(), content, ask, reply_to: None };
+        composer.task.run(async move {
             let (id, draft) = match earlier {
                 Some((id, tried)) if tried.content == draft.content => (id, tried),
                 Some((id, _)) => (id, draft),
@@ -43,10 +43,10 @@ fn first_message(model: &CurrentModel) -> AnyView {
             };
             made.try_set_value(Some((id.clone(), draft.clone())));
             api::post::<Message>(&format!("/conversations/{id}/messages"), &draft).await?;
+            composer.clear();
             open.try_run(id);
             Ok(())
-        };
-        composer.task.run(async move { start.await.inspect_err(|_| composer.restore(&content)) });
+        });
     };
     composer.view(model, ().into_any(), send, Signal::stored(None))
 }

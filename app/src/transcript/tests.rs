@@ -80,3 +80,10 @@ fn replies_and_threads_sit_under_what_they_answer() {
     assert_eq!(drawn(&transcript, Some(3))[..3], [(1, false), (3, false), (5, true)]);
     assert_eq!(transcript.layout(None)[1].versions, [3, 7]);
 }
+
+#[test]
+fn replies_to_a_question_that_is_not_loaded_keep_their_versions() {
+    let items = vec![Message { replaced: true, ..message(8, "agent", Some(1)) }, message(9, "agent", Some(1))];
+    let slots = Transcript::new(page(items, 9)).layout(None);
+    assert_eq!(slots, [Slot { position: 9, threaded: false, detached: true, versions: vec![8, 9] }]);
+}

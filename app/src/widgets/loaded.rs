@@ -1,31 +1,71 @@
 //! Data that a page needs before it can be drawn.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
+use futures::future::try_join_all;
 use leptos::prelude::*;
-use serde::Serialize;
+use leptos::server::codee::string::FromToStringCodec;
 use serde::de::DeserializeOwned;
 
 use super::page_title;
 use crate::api;
 use crate::texts::texts;
 
-pub trait Data: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
-impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Data for T {}
+/// Answers to `GET`s, fetched by the server for the first page and by the browser afterwards.
+pub struct Data<T> {
+    /// An `api::Result<T>` as JSON. Keeping it as text means one copy of the resource code in the bundle, not one a type.
+    json: Resource<String, FromToStringCodec>,
+    kind: PhantomData<fn() -> T>,
+}
 
-/// The answer to a `GET`, fetched by the server for the first page and by the browser afterwards.
-pub fn load<T: Data>(path: impl Into<String>) -> Resource<api::Result<T>> {
+impl<T> Clone for Data<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Data<T> {}
+
+impl<T> Data<T> {
+    pub fn refetch(self) {
+        self.json.refetch();
+    }
+}
+
+pub fn load<T>(path: impl Into<String>) -> Data<T> {
     let path = path.into();
-    Resource::new(|| (), move |()| api::get(&path))
+    load_all(move || vec![path.clone()])
+}
+
+/// With several paths, `T` is a tuple. They are fetched again when a signal that `paths` reads changes them.
+pub fn load_all<T>(paths: impl Fn() -> Vec<String> + Send + Sync + 'static) -> Data<T> {
+    Data { json: fetch_all(Box::new(paths)), kind: PhantomData }
+}
+
+fn fetch_all(paths: Box<dyn Fn() -> Vec<String> + Send + Sync>) -> Resource<String, FromToStringCodec> {
+    Resource::new_str(paths, |paths| {
+        let bodies = try_join_all(paths.iter().map(|path| api::get_text(path)));
+        async {
+            match bodies.await.as_deref() {
+                Ok([only]) => format!(r#"{{"Ok":{only}}}"#),
+                Ok(several) => format!(r#"{{"Ok":[{}]}}"#, several.join(",")),
+                Err(error) => format!(r#"{{"Err":{}}}"#, serde_json::to_string(error).unwrap_or_default()),
+            }
+        }
+    })
 }
 
 /// Draws `data` with `show`, or its error with `failed`.
-pub fn loaded<T: Data>(
-    data: Resource<api::Result<T>>,
+pub fn loaded<T: DeserializeOwned + 'static>(
+    data: Data<T>,
     failed: fn(api::Error) -> AnyView,
     show: impl Fn(T) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
-    transition(Arc::new(move || data.get().map(|answer| answer.map_or_else(failed, &show))))
+    let parse = |json: &String| serde_json::from_str(json).unwrap_or(Err(api::Error::unreachable(0)));
+    transition(Arc::new(move || {
+        data.json.with(|json| json.as_ref().map(parse)).map(|answer| answer.map_or_else(failed, &show))
+    }))
 }
 
 fn transition(content: Arc<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {

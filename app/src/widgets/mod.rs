@@ -10,7 +10,7 @@ pub use form::{Fields, Task, field, form, password_field};
 use icondata_core::Icon;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-pub use loaded::{failed_page, load, loaded};
+pub use loaded::{Data, failed_page, load, load_all, loaded};
 pub use time::time;
 
 use crate::browser::{self, clipboard};

@@ -15,7 +15,7 @@ pub enum Event {
     Conversation(Retitled),
     /// The stream has caught up, and what follows is live.
     Ready {},
-    /// The cursor is not from this conversation's feed: load the page again.
+    /// The cursor is not from this feed, or is too far behind: load the page again.
     Reset {},
     /// The caller's list of conversations changed.
     Sidebar {},
@@ -74,6 +74,11 @@ impl Event {
             Self::Import(_) => "import",
             Self::Ping {} => "ping",
         }
+    }
+
+    /// Whether it is a row of the feed. Browsers repeat the last id on events that are not.
+    pub fn has_id(&self) -> bool {
+        matches!(self, Self::Message(_) | Self::Done(_) | Self::Conversation(_))
     }
 
     /// `None` for a name or data that this version doesn't know.

@@ -1,10 +1,12 @@
 //! Conversations: making, listing, naming and deleting them, and who is in them.
 
 pub mod members;
+mod purge;
 mod routes;
 pub mod titles;
 
 use cothread_app::wire::Role;
+pub use purge::purge_deleted;
 pub use routes::routes;
 
 use crate::db::{args, for_rows};

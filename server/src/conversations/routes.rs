@@ -10,7 +10,7 @@ use utoipa_axum::routes;
 
 use super::members::{self, Leaving};
 use super::titles::{self, MAX_TITLE_CHARS};
-use super::{NewConversation, create};
+use super::{NewConversation, create, purge_deleted};
 use crate::clock;
 use crate::db::{Db, record, sql};
 use crate::feed::{Edit, Hub};
@@ -149,11 +149,12 @@ async fn delete_conversation(State(turns): State<Turns>, owner: Owner) -> Result
     let id = owner.conversation();
     let mut edit = Edit::of(&turns.hub, id).await?;
     turns.halt(id);
-    for table in ["turns", "snapshots", "messages", "changes", "shares"] {
+    for table in ["turns", "shares"] {
         sql!(format!("DELETE FROM {table} WHERE conversation = $1"), id).run(&mut edit.tx).await?;
     }
     sql!(EMPTY, id).run(&mut edit.tx).await?;
     members::remove(&mut edit, id, Leaving::Everyone).await?;
     edit.commit().await?;
+    purge_deleted(&turns.hub.site.db).await?;
     Ok(StatusCode::NO_CONTENT)
 }

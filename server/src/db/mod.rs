@@ -85,6 +85,14 @@ impl Db {
         })
     }
 
+    /// Moves SQLite's write-ahead log into the main file and empties it, and with it any deleted text that it held.
+    pub async fn fold_log(&self) -> Result<()> {
+        match self {
+            Self::Sqlite { .. } => sql!("PRAGMA wal_checkpoint(TRUNCATE)").run(self).await.map(drop),
+            Self::Postgres { .. } => Ok(()),
+        }
+    }
+
     pub async fn close(&self) {
         match self {
             Self::Sqlite { readers, writer } => {
@@ -97,6 +105,12 @@ impl Db {
             }
         }
     }
+}
+
+/// How many texts of these sizes to load together: at least one, and about 4 MiB of them.
+pub fn how_many_at_once(sizes: impl Iterator<Item = Option<i64>>) -> usize {
+    let before_each = sizes.scan(0, |total, size| Some(std::mem::replace(total, *total + size.unwrap_or(0))));
+    before_each.take_while(|bytes| *bytes < 4 << 20).count()
 }
 
 fn pool<D: sqlx::Database>(size: u32) -> PoolOptions<D> {

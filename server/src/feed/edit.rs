@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Hub;
 use crate::clock;
-use crate::db::{Arg, Tx, args, for_rows, stored_by_name};
+use crate::db::{Arg, Tx, args, for_rows, sql, stored_by_name};
 use crate::id::Id;
 use crate::problem::{Problem, Result};
 use crate::viewer::MessageRow;
@@ -15,7 +15,7 @@ use crate::viewer::MessageRow;
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
-    /// A message was posted, edited or deleted.
+    /// A message was posted, finished, edited or deleted.
     Text,
     /// A message came from an import.
     Import,
@@ -125,6 +125,14 @@ impl Edit {
             &message.content,
             &message.reasoning,
         ]);
+    }
+
+    /// Takes back the ending of a reply that starts again, so that a replay of the feed ends it once.
+    pub async fn reopen(&mut self, conversation: Id, reply: i64) -> Result<()> {
+        const TEXT: &str =
+            "UPDATE changes SET kind = 'state' WHERE conversation = $1 AND subject = $2 AND kind = 'done'";
+        sql!(TEXT, conversation, reply).run(&mut self.tx).await?;
+        Ok(())
     }
 
     /// After the commit, tells these people that their list of conversations changed.

@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 
 use bytes::Bytes;
-use cothread_app::wire::{Done, Event, Message, Retitled, Status};
+use cothread_app::wire::{Done, Event, Message, Retitled};
 
 use super::Change;
-use crate::db::{Db, sql};
+use crate::db::{Db, how_many_at_once, sql};
 use crate::problem::Result;
 use crate::viewer::Audience;
 
-const CHANGES_AT_ONCE: i64 = 128;
+const CHANGES_AT_ONCE: usize = 128;
 
 /// The changes numbered after `after`, up to `through`.
 #[derive(Clone)]
@@ -20,29 +20,35 @@ pub struct Batch {
     pub through: i64,
     pub bytes: Bytes,
     pub access_changed: bool,
+    pub may_have_more: bool,
 }
 
 impl Batch {
     /// Reads the next changes, none past `until`. Each event shows its subject as it is now.
     pub async fn read(db: &Db, audience: Audience, after: i64, until: i64) -> Result<Self> {
-        const TEXT: &str =
-            "SELECT seq, kind, subject FROM changes WHERE conversation = $1 AND seq > $2 AND seq <= $3 ORDER BY seq";
-        let until = until.min(after + CHANGES_AT_ONCE);
-        let changes: Vec<(i64, Change, i64)> = sql!(TEXT, audience.conversation(), after, until).all(db).await?;
+        const TEXT: &str = "SELECT c.seq, c.kind, c.subject, CAST(octet_length(m.content) AS BIGINT) FROM changes c
+            LEFT JOIN messages m ON m.conversation = c.conversation AND m.position = c.subject
+            WHERE c.conversation = $1 AND c.seq > $2 AND c.seq <= $3 ORDER BY c.seq LIMIT $4";
+        let mut changes: Vec<(i64, Change, i64, Option<i64>)> =
+            sql!(TEXT, audience.conversation(), after, until, CHANGES_AT_ONCE as i64).all(db).await?;
+        let taken = how_many_at_once(changes.iter().map(|change| change.3));
+        let may_have_more = taken < changes.len() || taken == CHANGES_AT_ONCE;
+        changes.truncate(taken);
         let positions: BTreeSet<i64> = changes.iter().map(|change| change.2).filter(|subject| *subject > 0).collect();
         let messages = audience.each(db, positions).await?;
         let messages: HashMap<i64, Message> = messages.into_iter().map(|message| (message.position, message)).collect();
 
         let (mut out, mut through, mut access_changed) = (Vec::new(), after, false);
-        for (seq, change, subject) in changes {
+        for (seq, change, subject, _) in changes {
             through = seq;
             match change {
-                Change::Text | Change::Import | Change::State | Change::Done => {
+                Change::Text | Change::Import | Change::State => {
                     let Some(message) = messages.get(&subject) else { continue };
                     write(&mut out, Some(seq), &Event::Message(Box::new(message.clone())));
-                    if change == Change::Done && message.status != Status::Streaming {
-                        write(&mut out, None, &Event::Done(Done { position: subject, status: message.status }));
-                    }
+                }
+                Change::Done => {
+                    let Some(reply) = messages.get(&subject) else { continue };
+                    write(&mut out, Some(seq), &Event::Done(Done { position: subject, status: reply.status }));
                 }
                 Change::Details | Change::Access => {
                     access_changed |= change == Change::Access;
@@ -50,11 +56,7 @@ impl Batch {
                 }
             }
         }
-        Ok(Self { after, through, bytes: out.into(), access_changed })
-    }
-
-    pub fn may_have_more(&self) -> bool {
-        self.through - self.after == CHANGES_AT_ONCE
+        Ok(Self { after, through, bytes: out.into(), access_changed, may_have_more })
     }
 }
 

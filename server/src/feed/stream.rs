@@ -38,6 +38,8 @@ pub fn routes(hub: Hub) -> OpenApiRouter {
 struct Following {
     /// The cursor to continue from. `Last-Event-ID` outranks it; with neither, events start now.
     after: Option<i64>,
+    /// Send `reset` instead of catching up, if more changes than this were missed.
+    within: Option<i64>,
     /// Render finished messages that hold code or maths.
     #[serde(default)]
     html: bool,
@@ -92,7 +94,8 @@ async fn follow_sidebar(State(hub): State<Hub>, caller: Caller) -> Result<Respon
 
 fn conversation_events(hub: Hub, mut viewer: Viewer, following: Following) -> impl Stream<Item = Bytes> {
     let audience = viewer.audience(following.html);
-    let resumed = following.after.filter(|after| (0..=viewer.cursor).contains(after));
+    let earliest = following.within.map_or(0, |within| viewer.cursor.saturating_sub(within).max(0));
+    let resumed = following.after.filter(|after| (earliest..=viewer.cursor).contains(after));
     let mut cursor = resumed.unwrap_or(viewer.cursor);
     // Database calls are boxed throughout: their futures are large, and an idle stream should be small.
     stream! {
@@ -121,7 +124,7 @@ fn conversation_events(hub: Hub, mut viewer: Viewer, following: Following) -> im
                 let Ok(checked) = Box::pin(viewer.again(db)).await else { return };
                 viewer = checked;
                 cursor = batch.through;
-                let more = batch.may_have_more();
+                let more = batch.may_have_more;
                 yield batch.bytes;
                 if !more {
                     break;

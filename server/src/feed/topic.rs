@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::events::Batch;
 use super::live::Sent;
 use super::{Hub, LiveReply};
-use crate::problem::Result;
+use crate::problem::{Result, contained};
 use crate::viewer::Audience;
 
 #[derive(Clone)]
@@ -103,7 +103,7 @@ impl Topic {
             let settling = std::mem::take(&mut self.state.lock().settling);
             // Taken before the feed is read: a reply goes live after its first change, which so reaches readers first.
             let live = hub.live(self.audience.conversation());
-            if self.publish_feed(&hub).await.is_err() {
+            if contained(self.publish_feed(&hub)).await.is_err() {
                 self.state.lock().readers.clear();
             }
             if let Some(live) = live
@@ -135,7 +135,7 @@ impl Topic {
         while more {
             let cursor = self.state.lock().cursor;
             let batch = Batch::read(&hub.site.db, self.audience, cursor, i64::MAX).await?;
-            more = batch.may_have_more();
+            more = batch.may_have_more;
             let mut state = self.state.lock();
             state.cursor = batch.through;
             if batch.access_changed {

@@ -94,11 +94,11 @@ fn read_batches(file: std::fs::File, batches: &mpsc::Sender<(Vec<Item>, u64)>) -
     let read = cothread_transcripts::read(BufReader::new(file), |item, read| {
         if let Item::Part(part) = &item {
             messages += part.messages.len();
-            bytes += part.messages.iter().map(|message| message.text.len()).sum::<usize>();
+            bytes += part.messages.iter().map(|message| message.text.len() + message.reasoning.len()).sum::<usize>();
         }
         batch.push(item);
         done = read;
-        if messages >= BATCH_MESSAGES || bytes >= BATCH_BYTES {
+        if messages.max(batch.len()) >= BATCH_MESSAGES || bytes >= BATCH_BYTES {
             (messages, bytes) = (0, 0);
             if batches.blocking_send((std::mem::take(&mut batch), done)).is_err() {
                 return ControlFlow::Break(());

@@ -32,6 +32,8 @@ struct Target {
     id: Id,
     /// Its place in the report.
     entry: usize,
+    /// It was imported before and has been shared since, so what is new in the file may not be meant for its readers.
+    shared: bool,
     /// The message that the next reply answers.
     question: Option<i64>,
 }
@@ -65,12 +67,16 @@ impl<'a> Importer<'a> {
                 self.skip(part.title, "during the import".into(), "The conversation was deleted meanwhile.".into());
                 continue;
             };
-            let entry = &mut self.report.conversations[target.entry];
+            let (entry, mut withheld) = (&mut self.report.conversations[target.entry], 0);
             for message in part.messages {
                 let (key, asks) = ((target.id, message.key.clone()), matches!(message.role, Role::User));
                 entry.messages += 1;
                 let position = match known.get(&key) {
                     Some(position) => *position,
+                    None if target.shared => {
+                        withheld += 1;
+                        continue;
+                    }
                     None => {
                         let mut row = row(message, target.question);
                         edit.append(target.id, &mut row, Change::Import, Some(&key.1));
@@ -84,26 +90,35 @@ impl<'a> Importer<'a> {
                 };
                 target.question = if asks { Some(position) } else { target.question };
             }
+            if withheld > 0 {
+                let reason = format!(
+                    "It has been shared, so its new messages ({withheld}) were not added for others to see. \
+                     To add them, revoke its links and import again."
+                );
+                self.skip(part.title, "imported before".into(), reason);
+            }
         }
         edit.commit().await
     }
 
     /// Finds or makes each part's conversation, and holds it.
     async fn hold_targets(&mut self, edit: &mut Edit, parts: &[Part]) -> Result<()> {
-        const EXISTING: &str = "SELECT import_key, id, title FROM conversations WHERE import_key IN ({rows})";
+        const EXISTING: &str = "SELECT import_key, id, title, EXISTS (SELECT 1 FROM shares WHERE conversation = c.id)
+                OR EXISTS (SELECT 1 FROM members WHERE conversation = c.id AND role <> 'owner')
+            FROM conversations c WHERE import_key IN ({rows})";
         // Two imports of one file at the same moment would both make its conversations, so they take turns.
         edit.tx.take_turns_on(self.owner.0).await?;
         let import_key = |part: &Part| format!("{}:{}", self.owner, part.key);
         let mut seen = HashSet::new();
         let unmet: Vec<&Part> =
             parts.iter().filter(|part| !self.targets.contains_key(&part.key) && seen.insert(&part.key)).collect();
-        let existing: Vec<(String, Id, String)> =
+        let existing: Vec<(String, (Id, String, bool))> =
             for_rows(EXISTING, unmet.iter().map(|part| args![import_key(part)])).all(&mut edit.tx).await?;
-        let mut existing: HashMap<_, _> = existing.into_iter().map(|(key, id, title)| (key, (id, title))).collect();
+        let mut existing: HashMap<_, _> = existing.into_iter().collect();
 
         let mut new = Vec::new();
         for part in unmet {
-            let (id, title) = existing.remove(&import_key(part)).unwrap_or_else(|| {
+            let (id, title, shared) = existing.remove(&import_key(part)).unwrap_or_else(|| {
                 let title = part
                     .title
                     .as_deref()
@@ -113,10 +128,12 @@ impl<'a> Importer<'a> {
                     part.messages.iter().find_map(|message| message.time).unwrap_or(i64::MAX).min(clock::now());
                 let id = Id::random();
                 new.push(NewConversation { id, title: title.clone(), import_key: Some(import_key(part)), created_at });
-                (id, title.unwrap_or_default())
+                (id, title.unwrap_or_default(), false)
             });
-            self.targets
-                .insert(part.key.clone(), Target { id, entry: self.report.conversations.len(), question: None });
+            self.targets.insert(
+                part.key.clone(),
+                Target { id, entry: self.report.conversations.len(), shared, question: None },
+            );
             self.report.conversations.push(ImportedConversation { id: id.to_string(), title, messages: 0, added: 0 });
         }
         edit.hold(parts.iter().map(|part| self.targets[&part.key].id)).await?;

@@ -13,7 +13,7 @@ use crate::db::{args, for_rows, storable};
 use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::input::Json;
-use crate::problem::{Problem, Result};
+use crate::problem::{Problem, Result, contained};
 use crate::site::{Site, state_with_site};
 use crate::turns::{self, Turns};
 use crate::viewer::{MessageRow, Viewer};
@@ -55,7 +55,7 @@ impl Poster {
             let mut batch = Vec::new();
             while arrivals.recv_many(&mut batch, POSTS_AT_ONCE).await > 0 {
                 let (posts, waiting): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
-                let outcomes = store(&turns, posts).await;
+                let outcomes = contained(store(&turns, posts)).await;
                 let outcomes =
                     outcomes.unwrap_or_else(|problem| waiting.iter().map(|_| Err(problem.clone())).collect());
                 for (caller, outcome) in waiting.into_iter().zip(outcomes) {

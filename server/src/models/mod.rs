@@ -2,8 +2,8 @@
 
 mod providers;
 
-use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use cothread_app::wire::{CurrentModel, ModelSource};
 use cothread_llm::{ChatMessage, Client, Endpoint, Failure, FailureKind, Pieces, Prompt, Starter};
@@ -17,6 +17,8 @@ use crate::site::{Site, state_with_site};
 /// For a model whose window nobody has stated. If it is smaller, the provider's refusal corrects this.
 pub const DEFAULT_WINDOW: u32 = 32_768;
 pub const DEFAULT_TEMPERATURE: f64 = 0.3;
+/// Someone may restart a local server with a larger window, so what it said is not believed for ever.
+const STATED_WINDOW_LIFE: Duration = Duration::from_secs(300);
 
 #[derive(Clone)]
 pub struct Models {
@@ -24,8 +26,8 @@ pub struct Models {
     client: Client,
     starter: Arc<Model>,
     fixed: Option<Remote>,
-    /// Windows that providers stated when they refused a prompt, by model.
-    stated_windows: Arc<Mutex<HashMap<String, u32>>>,
+    /// The window that a provider stated when it last refused a prompt, and when. A change of settings forgets it.
+    stated_window: Arc<Mutex<Option<(u32, Instant)>>>,
 }
 state_with_site!(Models, |models| models.site);
 
@@ -64,7 +66,7 @@ impl Models {
             source: ModelSource::Starter,
             backend: Backend::Starter(Starter::new(starter)),
         };
-        Self { site, client: Client::new(), starter: Arc::new(starter), fixed, stated_windows: Arc::default() }
+        Self { site, client: Client::new(), starter: Arc::new(starter), fixed, stated_window: Arc::default() }
     }
 
     pub async fn current(&self) -> Result<Model> {
@@ -79,14 +81,17 @@ impl Models {
     }
 
     fn at(&self, Remote { endpoint, model, window, temperature }: Remote, source: ModelSource) -> Model {
-        let window = self.stated_windows.lock().get(&model).map_or(window, |stated| window.min(*stated));
+        let stated = self.stated_window.lock().filter(|(_, when)| when.elapsed() < STATED_WINDOW_LIFE);
+        let window = stated.map_or(window, |(stated, _)| window.min(stated));
         Model { name: model, window, temperature, source, backend: Backend::Remote(self.client.clone(), endpoint) }
     }
 
     /// The budget to try after a prompt of about `refused` tokens was too long.
     pub fn shrunk_budget(&self, model: &Model, stated_window: Option<u32>, refused: usize) -> usize {
         let smaller = stated_window.filter(|stated| *stated < model.window);
-        self.stated_windows.lock().extend(smaller.map(|window| (model.name.clone(), window)));
+        if let Some(window) = smaller {
+            *self.stated_window.lock() = Some((window, Instant::now()));
+        }
         smaller.map_or(usize::MAX, prompt_budget).min(refused * 2 / 3)
     }
 }

@@ -119,6 +119,13 @@ impl Saved {
     }
 }
 
+impl Models {
+    fn before_a_change(&self) -> &Site {
+        self.stated_window.lock().take();
+        &self.site
+    }
+}
+
 /// The chosen provider's model, and whether its key could be read.
 pub async fn chosen(site: &Site) -> Result<Option<(Remote, bool)>> {
     let saved: Option<Saved> = sql!(format!("{SELECT} ORDER BY chosen_order DESC LIMIT 1")).optional(&site.db).await?;
@@ -154,35 +161,39 @@ async fn list_providers(State(site): State<Site>, _: Admin) -> Result<Json<List<
 #[utoipa::path(post, path = "/providers", tag = "models", request_body = ProviderFields,
     responses((status = 201, body = Provider)))]
 async fn add_provider(
-    State(site): State<Site>,
+    State(models): State<Models>,
     _: Admin,
     Json(fields): Json<ProviderFields>,
 ) -> Result<(StatusCode, Json<Provider>)> {
-    Ok((StatusCode::CREATED, Saved::from_fields(&site, fields, None)?.store(&site).await?))
+    let site = models.before_a_change();
+    Ok((StatusCode::CREATED, Saved::from_fields(site, fields, None)?.store(site).await?))
 }
 
 /// Change a saved provider (admins).
 #[utoipa::path(put, path = "/providers/{id}", tag = "models", request_body = ProviderFields,
     responses((status = 200, body = Provider)))]
 async fn change_provider(
-    State(site): State<Site>,
+    State(models): State<Models>,
     _: Admin,
     Path(id): Path<Id>,
     Json(fields): Json<ProviderFields>,
 ) -> Result<Json<Provider>> {
-    Saved::from_fields(&site, fields, Some(Saved::find(&site, id).await?))?.store(&site).await
+    let site = models.before_a_change();
+    Saved::from_fields(site, fields, Some(Saved::find(site, id).await?))?.store(site).await
 }
 
 /// Remove a provider and its key (admins).
 #[utoipa::path(delete, path = "/providers/{id}", tag = "models", responses((status = 204)))]
-async fn remove_provider(State(site): State<Site>, _: Admin, Path(id): Path<Id>) -> Result<StatusCode> {
+async fn remove_provider(State(models): State<Models>, _: Admin, Path(id): Path<Id>) -> Result<StatusCode> {
+    let site = models.before_a_change();
     let removed = sql!("DELETE FROM providers WHERE id = $1", id).run(&site.db).await? > 0;
     removed.then_some(StatusCode::NO_CONTENT).ok_or_else(Problem::not_found)
 }
 
 /// Make a provider the one that answers (admins).
 #[utoipa::path(post, path = "/providers/{id}/choose", tag = "models", responses((status = 204)))]
-async fn choose_provider(State(site): State<Site>, _: Admin, Path(id): Path<Id>) -> Result<StatusCode> {
+async fn choose_provider(State(models): State<Models>, _: Admin, Path(id): Path<Id>) -> Result<StatusCode> {
+    let site = models.before_a_change();
     let chosen =
         sql!(format!("UPDATE providers SET chosen_order = {NEXT_ORDER} WHERE id = $1"), id).run(&site.db).await? > 0;
     chosen.then_some(StatusCode::NO_CONTENT).ok_or_else(Problem::not_found)

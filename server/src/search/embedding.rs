@@ -1,11 +1,12 @@
 //! Loads the embedding model when it is first needed, and embeds messages behind live traffic, new ones first.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cothread_app::wire::{Meaning, Progress};
 use cothread_search::Embedder;
 use tokio::sync::oneshot;
+use tokio::time::Instant;
 
 use super::{Search, log};
 use crate::db::{args, for_rows, record, sql};
@@ -31,7 +32,7 @@ impl Search {
         if self.waiting().await.is_ok_and(|waiting| waiting.is_empty()) {
             self.embedder_wanted.notified().await;
         }
-        self.meaning.send_replace(Meaning::Loading);
+        self.begin_loading();
         let embedder = loop {
             match self.load(&model).await {
                 Ok(embedder) => break embedder,
@@ -44,7 +45,7 @@ impl Search {
             self.embedder_wanted.notified().await;
         };
         // The follower says `Ready` once it has loaded the stored vectors.
-        self.meaning.send_replace(Meaning::Loading);
+        self.begin_loading();
         let _ = self.embedder.set(embedder.clone());
         self.vectors_stored.notify_one();
         loop {
@@ -52,6 +53,11 @@ impl Search {
                 let _ = tokio::time::timeout(RETRY_AFTER, self.embedder_wanted.notified()).await;
             }
         }
+    }
+
+    fn begin_loading(&self) {
+        *self.loading_since.lock() = Some(Instant::now());
+        self.meaning.send_replace(Meaning::Loading);
     }
 
     async fn load(&self, model: &str) -> std::result::Result<Arc<Embedder>, String> {
@@ -79,7 +85,7 @@ impl Search {
     async fn waiting(&self) -> Result<Vec<Waiting>> {
         const TEXT: &str = "SELECT e.conversation, e.position, e.text_number, m.author_name, m.content
             FROM search_entries e LEFT JOIN messages m ON m.conversation = e.conversation AND m.position = e.position
-            WHERE e.waiting IS NOT NULL ORDER BY e.waiting, e.text_number DESC LIMIT 64";
+            WHERE e.waiting IS NOT NULL ORDER BY e.waiting, e.text_number DESC LIMIT 32";
         Ok(sql!(TEXT).all(&self.hub.site.db).await?)
     }
 

@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::{Search, log};
-use crate::db::{record, sql};
-use crate::problem::Result;
+use crate::db::{how_many_at_once, record, sql};
+use crate::problem::{Result, contained};
 
 /// A commit of the index costs several syncs, so changes gather for this long between two.
 const GATHER: Duration = Duration::from_millis(300);
@@ -39,7 +39,7 @@ impl Search {
             let next_round = Instant::now() + GATHER;
             any_change.mark_unchanged();
             // A failure is logged where it happens, and the cursors stay, so the next round does the same work again.
-            if let Ok(true) = self.catch_up(&writer, next_round).await {
+            if let Ok(true) = contained(self.catch_up(&writer, next_round)).await {
                 continue;
             }
             tokio::select! {
@@ -84,13 +84,17 @@ impl Search {
 
     /// Returns whether there may be more.
     async fn index_texts(&self, writer: &Arc<Mutex<Writer>>, cursor: &mut i64) -> Result<bool> {
-        const TEXT: &str = "SELECT e.text_number, e.conversation, e.position, e.vector_number IS NOT NULL,
-                m.author_name, m.created_at, m.content
-            FROM search_entries e LEFT JOIN messages m ON m.conversation = e.conversation AND m.position = e.position
+        const SELECT: &str = "SELECT e.text_number, e.conversation, e.position, e.vector_number IS NOT NULL,
+                m.author_name, m.created_at, m.content";
+        const FROM: &str = "FROM search_entries e
+            LEFT JOIN messages m ON m.conversation = e.conversation AND m.position = e.position
             WHERE e.text_number > $1 ORDER BY e.text_number LIMIT $2";
-        let changed: Vec<Changed> = sql!(TEXT, *cursor, ENTRIES_AT_ONCE).all(&self.hub.site.db).await?;
+        let (db, sizes) = (&self.hub.site.db, format!("SELECT CAST(octet_length(m.content) AS BIGINT) {FROM}"));
+        let sizes: Vec<Option<i64>> = sql!(sizes, *cursor, ENTRIES_AT_ONCE).all(db).await?;
+        let taken = how_many_at_once(sizes.iter().copied()) as i64;
+        let more = taken < sizes.len() as i64 || taken == ENTRIES_AT_ONCE;
+        let changed: Vec<Changed> = sql!(format!("{SELECT} {FROM}"), *cursor, taken).all(db).await?;
         let Some(last) = changed.last().map(|entry| entry.number) else { return Ok(false) };
-        let more = changed.len() as i64 == ENTRIES_AT_ONCE;
         let (writer, index) = (writer.clone(), self.index.clone());
         let apply = move || {
             let mut writer = writer.lock();

@@ -3,7 +3,7 @@
 //! A post only leaves its conversation ahead of `logged_seq`. Numbers are drawn here, in batches, under the workspace
 //! row's lock, so posts never queue on that lock and no late commit is skipped.
 
-use crate::db::{Statement, Tx, args, for_rows, sql};
+use crate::db::{Tx, args, for_rows, sql};
 use crate::feed::{Edit, Hub};
 use crate::id::Id;
 use crate::problem::Result;
@@ -18,16 +18,18 @@ pub async fn draw_numbers(tx: &mut Tx, count: i64) -> Result<i64> {
 
 /// Returns whether there may be more to carry.
 pub async fn carry_changes(hub: &Hub) -> Result<bool> {
-    const BEHIND: &str = "SELECT id FROM conversations WHERE last_seq > logged_seq ORDER BY updated_at DESC LIMIT 500";
+    // A deleted conversation waits until it has been purged.
+    const BEHIND: &str =
+        "SELECT id FROM conversations WHERE last_seq > logged_seq AND NOT (deleted AND last_position > 0)
+        ORDER BY updated_at DESC LIMIT 500";
     const SPANS: &str = "SELECT id, logged_seq, last_seq, deleted FROM conversations WHERE id IN ({rows})";
     const ENTER: &str = "INSERT INTO search_entries (conversation, position, text_number, waiting)
         SELECT c.conversation, c.subject, MAX(c.seq + v.column4), MIN(CASE c.kind WHEN 'import' THEN 1 ELSE 0 END)
         FROM ({rows}) v CROSS JOIN changes c
-        WHERE c.conversation = v.column1 AND c.seq > v.column2 AND c.seq <= v.column3 AND c.kind IN ('text', 'import', 'done')
+        WHERE c.conversation = v.column1 AND c.seq > v.column2 AND c.seq <= v.column3 AND c.kind IN ('text', 'import')
         GROUP BY c.conversation, c.subject
         ON CONFLICT (conversation, position) DO UPDATE
         SET text_number = excluded.text_number, waiting = excluded.waiting, vector_number = NULL, vectors = NULL";
-    const FORGET: &str = "DELETE FROM search_entries WHERE conversation IN ({rows})";
     const BURY: &str = "INSERT INTO search_entries (conversation, position, text_number) {rows}";
     const ADVANCE: &str = "UPDATE conversations SET logged_seq = v.column2 FROM ({rows}) v WHERE id = v.column1";
 
@@ -39,14 +41,13 @@ pub async fn carry_changes(hub: &Hub) -> Result<bool> {
     let mut number = draw_numbers(&mut edit.tx, CHANGES_AT_ONCE).await?;
     let spans: Vec<(Id, i64, i64, bool)> =
         for_rows(SPANS, behind.iter().map(|id| args![*id])).all(&mut edit.tx).await?;
-    let (mut entered, mut forgotten, mut buried, mut advanced) = (vec![], vec![], vec![], vec![]);
+    let (mut entered, mut buried, mut advanced) = (vec![], vec![], vec![]);
     // Every conversation gets a share, so that a large import never holds up a post.
     let share = CHANGES_AT_ONCE / spans.len() as i64;
     let mut more = behind.len() == 500;
     for (id, after, last, deleted) in spans {
         let through = if deleted { last } else { last.min(after + share) };
         if deleted {
-            forgotten.push(args![id]);
             buried.push(args![id, 0, number + 1]);
         } else {
             entered.push(args![id, after, through, number - after]);
@@ -55,9 +56,7 @@ pub async fn carry_changes(hub: &Hub) -> Result<bool> {
         number += share;
         more |= through < last;
     }
-    let statements: [Statement; 4] =
-        [for_rows(ENTER, entered), for_rows(FORGET, forgotten), for_rows(BURY, buried), for_rows(ADVANCE, advanced)];
-    for statement in statements {
+    for statement in [for_rows(ENTER, entered), for_rows(BURY, buried), for_rows(ADVANCE, advanced)] {
         statement.run(&mut edit.tx).await?;
     }
     edit.commit().await?;

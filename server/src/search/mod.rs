@@ -13,9 +13,11 @@ use std::sync::atomic::AtomicI64;
 use anyhow::Context;
 use cothread_app::wire::Meaning;
 use cothread_search::{Embedder, Index, Scope};
+use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 pub use routes::routes;
 use tokio::sync::{Notify, OnceCell, watch};
+use tokio::time::Instant;
 
 use crate::db::sql;
 use crate::feed::Hub;
@@ -31,6 +33,7 @@ pub struct Parts {
     index: Index,
     embedder: OnceCell<Arc<Embedder>>,
     meaning: watch::Sender<Meaning>,
+    loading_since: Mutex<Option<Instant>>,
     /// How far in the log this node's words and vectors are.
     text_cursor: AtomicI64,
     vector_cursor: AtomicI64,
@@ -67,6 +70,7 @@ impl Search {
             index,
             embedder: OnceCell::new(),
             meaning: watch::Sender::new(if embedding_model.is_some() { Meaning::Idle } else { Meaning::Off }),
+            loading_since: Mutex::default(),
             text_cursor: AtomicI64::new(writer.cursor()),
             vector_cursor: AtomicI64::new(0),
             embedder_wanted: Notify::new(),

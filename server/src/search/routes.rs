@@ -9,6 +9,7 @@ use axum::http::StatusCode;
 use cothread_app::wire::{Hit, Meaning, SearchMode, SearchResults, WorkspaceStatus};
 use cothread_search::{Mode, Scope};
 use serde::Deserialize;
+use tokio::time::Instant;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -23,8 +24,8 @@ use crate::site::BaseUrl;
 use crate::viewer::{Caller, Found, Viewer};
 
 const MAX_QUERY_CHARS: usize = 2000;
-/// How long a search waits for a model that is on disk to load, rather than answer by word alone.
-const LOADING_PATIENCE: Duration = Duration::from_secs(10);
+/// For this long after the model starts to load, searches wait for it rather than answer by word alone.
+const LOADING_PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn routes(search: Search) -> OpenApiRouter {
     OpenApiRouter::new().routes(routes!(search_messages)).routes(routes!(status)).with_state(search)
@@ -124,7 +125,8 @@ impl Search {
         let mut meaning = self.meaning.subscribe();
         if asked != SearchMode::Keyword {
             let settled = meaning.wait_for(|meaning| !matches!(meaning, Meaning::Idle | Meaning::Loading));
-            let _ = tokio::time::timeout(LOADING_PATIENCE, settled).await;
+            let since = self.loading_since.lock().unwrap_or_else(Instant::now);
+            let _ = tokio::time::timeout_at(since + LOADING_PATIENCE, settled).await;
         }
         let meaning = meaning.borrow().clone();
         let unavailable = |why: &str| {
@@ -148,7 +150,7 @@ async fn status(State(search): State<Search>, _: Caller) -> Result<Json<Workspac
     // One statement, so that a message moving from one stage to the next is counted in one of them.
     const PENDING: &str = "SELECT
         (SELECT COUNT(*) FROM conversations v CROSS JOIN changes c WHERE v.last_seq > v.logged_seq
-            AND c.conversation = v.id AND c.seq > v.logged_seq AND c.kind IN ('text', 'import', 'done'))
+            AND c.conversation = v.id AND c.seq > v.logged_seq AND c.kind IN ('text', 'import'))
         + (SELECT COUNT(*) FROM search_entries WHERE text_number > $1 AND (waiting IS NULL OR NOT $3))
         + (SELECT COUNT(*) FROM search_entries WHERE waiting IS NOT NULL AND $3)
         + (SELECT COUNT(*) FROM search_entries WHERE vector_number > $2 AND text_number <= $1)";

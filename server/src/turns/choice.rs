@@ -26,7 +26,7 @@ impl Reply {
 /// By rising position.
 pub async fn replies(edit: &mut Edit, conversation: Id, question: i64) -> Result<Vec<Reply>> {
     const TEXT: &str = "SELECT position, status, replaced, deleted, content <> '' FROM messages
-        WHERE conversation = $1 AND position > $2 AND reply_to = $2 AND author_type = 'agent' ORDER BY position";
+        WHERE conversation = $1 AND reply_to = $2 AND author_type = 'agent' ORDER BY position";
     Ok(sql!(TEXT, conversation, question).all(&mut edit.tx).await?)
 }
 

@@ -14,7 +14,7 @@ use crate::db::sql;
 use crate::feed::{Change, Edit, LiveReply};
 use crate::id::Id;
 use crate::models::Model;
-use crate::problem::Result;
+use crate::problem::{Result, contained};
 use crate::viewer::MessageRow;
 
 pub const MAX_ATTEMPTS: i64 = 5;
@@ -41,7 +41,7 @@ impl Turns {
             let mut woken = std::mem::take(&mut *self.woken.lock());
             woken.retain(|conversation| !self.running.lock().contains_key(conversation));
             let mut claimed = Vec::new();
-            if self.claim_ready(woken, &mut claimed).await.is_err() {
+            if contained(self.claim_ready(woken, &mut claimed)).await.is_err() {
                 claimed.iter().for_each(|running| self.release(running));
             }
         }
@@ -94,6 +94,9 @@ async fn claim(edit: &mut Edit, turn: &Turn, model: &Model) -> Result<Running> {
         earlier.iter().rfind(|reply| reply.status == Status::Failed && !reply.deleted).map(|reply| reply.position);
     let (position, attempt) = match turn.reply.or(failed) {
         Some(position) => {
+            if turn.reply.is_none() {
+                edit.reopen(conversation, position).await?;
+            }
             edit.record(conversation, Change::Text, position);
             (position, sql!(RESTART, conversation, position, model.name()).one(&mut edit.tx).await?)
         }

@@ -30,7 +30,8 @@ impl Turns {
         let running = self.running.lock().get(&conversation).filter(|local| Some(local.lease) == turn.lease).cloned();
         if let Some(running) = running {
             running.reply.text.lock().frozen = true;
-            self.hub.settle(conversation).await;
+            // Other writers are waiting, and the reply's last event holds all its text anyway.
+            let _ = tokio::time::timeout(Duration::from_millis(200), self.hub.settle(conversation)).await;
             lease::save(edit, &[&running]).await?;
             self.release(&running);
         }
@@ -55,7 +56,12 @@ impl Turns {
         edit.record(conversation, Change::State, question);
         if let Some(reply) = turn.reply {
             set_status(edit, conversation, reply, reply_status, trouble, error).await?;
-            edit.record(conversation, if paused { Change::State } else { Change::Done }, reply);
+            if paused {
+                edit.record(conversation, Change::State, reply);
+            } else {
+                edit.record(conversation, Change::Text, reply);
+                edit.record(conversation, Change::Done, reply);
+            }
             if matches!(ending, Ending::Stopped | Ending::Failed(..)) {
                 choice::fall_back_to_earlier_reply(edit, conversation, question).await?;
             }

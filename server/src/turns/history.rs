@@ -33,22 +33,23 @@ impl History {
         let cursor = sql!("SELECT last_seq FROM conversations WHERE id = $1", conversation).one(db).await?;
         let mut history = Self { cursor, lines: Vec::new(), quoted: HashMap::new(), cuts: Vec::new(), tokens: 0 };
 
-        // Replies to earlier questions may have been written after this one was asked.
-        let newest = format!(
-            "SELECT {COLUMNS} FROM messages m WHERE m.conversation = $1 AND m.position >= $2 AND
-             (m.position = $2 OR m.author_type = 'agent' AND m.reply_to < $2 AND {USABLE})"
+        let select = format!("SELECT {COLUMNS} FROM messages m WHERE m.conversation = $1");
+        let older = format!("{select} AND m.position < $2 AND {USABLE} ORDER BY m.position DESC LIMIT $3");
+        // Replies to earlier questions may have been written after this one was asked. `+ 0` keeps the planner on
+        // the index of replies, and off a scan of every later message.
+        let late = format!(
+            "{select} AND m.author_type = 'agent' AND m.reply_to >= $2 AND m.reply_to < $3 AND m.position + 0 > $4 AND {USABLE}"
         );
-        let older = format!(
-            "SELECT {COLUMNS} FROM messages m WHERE m.conversation = $1 AND m.position < $2 AND {USABLE}
-             ORDER BY m.position DESC LIMIT $3"
-        );
-        let mut waiting: Vec<Line> = sql!(newest, conversation, question).all(db).await?;
+        let mut waiting: Vec<Line> =
+            sql!(format!("{select} AND m.position = $2"), conversation, question).all(db).await?;
         history.tokens = estimate_tokens(INSTRUCTIONS);
         let (mut before, mut page) = (question, 32);
         loop {
             let rows: Vec<Line> = sql!(older.clone(), conversation, before, page).all(db).await?;
-            before = rows.last().filter(|_| rows.len() as i64 == page).map_or(0, |line| line.position);
+            let from = rows.last().filter(|_| rows.len() as i64 == page).map_or(0, |line| line.position);
             waiting.extend(rows);
+            waiting.extend(sql!(late.clone(), conversation, from, before, question).all::<Line>(db).await?);
+            before = from;
             // A reply is read after its question, so one whose question is in a later page waits for that page.
             waiting.sort_by_key(Line::order);
             let settled = waiting.split_off(waiting.partition_point(|line| line.order().0 < before));

@@ -63,13 +63,14 @@ async fn stop(State(turns): State<Turns>, viewer: Viewer, Query(stopping): Query
     commit(&turns, edit, conversation).await
 }
 
-/// Take a question out of the queue (its asker or the owner). It then shows as failed, and can be retried.
+/// Take a question out of the queue (its author, whoever asked it again, or the owner). It then shows as failed, and can be retried.
 #[utoipa::path(post, path = "/conversations/{id}/messages/{position}/cancel", tag = "turns", responses((status = 204)))]
 async fn cancel(State(turns): State<Turns>, viewer: Viewer, Path(at): Path<MessagePath>) -> Result<StatusCode> {
     let conversation = viewer.conversation();
+    let question = viewer.audience(false).one(&turns.hub.site.db, at.position).await?;
     let mut edit = Edit::of(&turns.hub, conversation).await?;
     let turn = waiting(&mut edit, conversation, at.position).await?;
-    if turn.asker != viewer.caller.id && !viewer.is_owner() {
+    if !(viewer.is_owner() || turn.asker == viewer.caller.id || question.is_by(&viewer.caller.id.to_string())) {
         return Err(Problem::forbidden("Only the person who asked, or the owner, can cancel a question."));
     }
     // A question that has an answer already goes back to being answered.

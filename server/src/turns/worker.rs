@@ -14,15 +14,15 @@ use super::{Running, Turns, queue};
 use crate::db::storable;
 use crate::feed::Edit;
 use crate::models::Model;
-use crate::problem::Result;
+use crate::problem::{Result, contained};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 impl Turns {
     pub(super) async fn work(self, running: Arc<Running>, model: Arc<Model>) {
-        // On a database error the turn is left as it is, and starts again when its lease runs out.
-        if let Some(Ok(outcome)) = running.halted.run_until_cancelled(self.answer(&running, &model)).await {
-            let _ = self.conclude(&running, outcome).await;
+        // On an error of our own the turn is left as it is, and starts again when its lease runs out.
+        if let Some(Ok(outcome)) = running.halted.run_until_cancelled(contained(self.answer(&running, &model))).await {
+            let _ = contained(self.conclude(&running, outcome)).await;
         }
         self.release(&running);
         self.wake([running.conversation]);

@@ -1,14 +1,12 @@
 //! What every request passes through.
 
-use std::panic::AssertUnwindSafe;
-
 use axum::extract::Request;
 use axum::http::{HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures::FutureExt;
 
-use crate::problem::Problem;
+use crate::problem::{Problem, contained};
 
 /// Each is set unless the response has its own.
 const DEFAULT_HEADERS: [(HeaderName, &str); 5] = [
@@ -22,10 +20,12 @@ const DEFAULT_HEADERS: [(HeaderName, &str); 5] = [
 
 pub async fn guard(request: Request, next: Next) -> Response {
     let changes_something = !request.method().is_safe();
-    let handled = AssertUnwindSafe(next.run(request)).catch_unwind().map(Result::ok);
+    let handled = contained(next.run(request).map(Ok)).map(IntoResponse::into_response);
     // A change runs to its end even if its caller hangs up, so that a commit is never parted from what follows it.
-    let response = if changes_something { tokio::spawn(handled).await.ok().flatten() } else { handled.await };
-    let mut response = response.unwrap_or_else(|| Problem::internal("a request handler panicked").into_response());
+    let mut response = match changes_something {
+        true => tokio::spawn(handled).await.map_err(Problem::from).into_response(),
+        false => handled.await,
+    };
     for (name, value) in DEFAULT_HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }

@@ -52,6 +52,18 @@ on_both_stores! {
         assert_eq!(counts(&ada.import(file).await.ok()), [(3, 3)]);
     }
 
+    async fn a_repeat_publishes_nothing_into_a_conversation_that_was_shared(store) {
+        let server = Server::start(store).await;
+        let ada = server.user("Ada").await;
+        let chat = ada.import_texts("Trip", ["a", "b"]).await;
+        let share = chat.share().await;
+        ada.import_texts("Trip", ["a", "b", "private"]).await;
+        assert_eq!(chat.page("").await.last_position, 2);
+        chat.delete(&format!("/shares/{}", text(&share["id"]))).await.ok();
+        ada.import_texts("Trip", ["a", "b", "private"]).await;
+        assert_eq!(chat.message(3).await.content, "private");
+    }
+
     async fn plain_lines_keep_their_order_across_batches_and_equal_ones_all_stay(store) {
         let server = Server::start(store).await;
         let ada = server.user("Ada").await;

@@ -69,6 +69,7 @@ on_both_stores! {
         assert_eq!(contents(&Events::open(retry).await.through(is_ready).await), ["three"]);
         assert_eq!(chat.events("").await.through(is_ready).await.len(), 1);
         assert_eq!(chat.events("after=999").await.through(is_ready).await[0], Event::Reset {});
+        assert_eq!(chat.events("after=0&within=2").await.through(is_ready).await, [Event::Reset {}, Event::Ready {}]);
     }
 
     async fn a_reader_that_falls_far_behind_catches_up_and_holds_nobody_back(store) {

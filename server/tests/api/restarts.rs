@@ -47,6 +47,17 @@ on_both_stores! {
         assert_eq!(chat.settled().await[1], ("Answered".into(), Status::Sent));
     }
 
+    async fn a_deleted_conversation_leaves_no_text_in_the_database_file(store) {
+        let mut server = Server::start(store).await;
+        let ada = server.user("Ada").await;
+        let chat = ada.import_texts("Secret plans", (0..1200).map(|line| format!("Secret plans {line}"))).await;
+        chat.delete("").await.ok();
+        ada.indexed().await;
+        server.stop(Signal::TERM).await;
+        std::fs::remove_dir_all(server.folder.path().join("index")).unwrap();
+        assert!(!crate::stored_in(server.folder.path(), "Secret plans"));
+    }
+
     async fn the_index_is_rebuilt_when_it_is_missing(store) {
         let mut server = Server::start(store).await;
         let ada = server.user("Ada").await;

@@ -1,5 +1,5 @@
 use cothread_app::wire::Status::{Dispatching, Failed, Pending, Sent, Stopped};
-use cothread_app::wire::{Status, Trouble};
+use cothread_app::wire::{Event, Status, Trouble};
 use serde_json::json;
 
 use crate::support::server::Server;
@@ -105,6 +105,8 @@ on_both_stores! {
         chat.act("/messages/2/retry").await.ok();
         server.model.next().await.finish("At last");
         assert_eq!(chat.settled().await, said(&[("one", Sent), ("At last", Sent)]));
+        let replay = chat.events("after=0&once=true").await.rest().await;
+        assert_eq!(replay.iter().filter(|event| matches!(event, Event::Done(_))).count(), 1);
     }
 
     async fn an_empty_reply_fails_and_is_left_out_of_later_requests(store) {

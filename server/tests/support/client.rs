@@ -209,7 +209,7 @@ impl Events {
         let events = response.bytes_stream().eventsource().take_while(|event| future::ready(event.is_ok()));
         let parse = |raw: eventsource_stream::Event| {
             let event = Event::parse(&raw.event, &raw.data).unwrap();
-            (raw.id.parse().ok().filter(|_| matches!(event, Event::Message(_) | Event::Conversation(_))), event)
+            (raw.id.parse().ok().filter(|_| event.has_id()), event)
         };
         Self(events.map(move |event| parse(event.unwrap())).boxed())
     }

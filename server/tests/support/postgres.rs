@@ -1,7 +1,6 @@
 //! A PostgreSQL server of the tests' own, shared by one process's tests and gone when that process is.
 
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -25,11 +24,11 @@ const SCRIPT: &str = r#"
 
 static SERVER: LazyLock<(u16, Child)> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap().keep();
-    std::fs::set_permissions(&folder, PermissionsExt::from_mode(0o777)).unwrap();
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let mut command = Command::new("sh");
-    command.args(["-c", SCRIPT]).arg(programs()).arg(port.to_string()).current_dir(folder).process_group(0);
+    command.args(["-c", SCRIPT]).arg(programs()).arg(port.to_string()).current_dir(&folder).process_group(0);
     if rustix::process::geteuid().is_root() {
+        std::os::unix::fs::chown(&folder, Some(UNPRIVILEGED), None).unwrap();
         command.uid(UNPRIVILEGED).gid(UNPRIVILEGED);
     }
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();

@@ -12,22 +12,15 @@ mod status;
 use icondata_lu::{LuCornerDownRight, LuUserPlus, LuUsers, LuX};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
-use serde::{Deserialize, Serialize};
 use session::Session;
 
 use super::workspace::{Managing, Workspace, top_bar};
 use crate::texts::{fill, texts, title_or_default};
-use crate::widgets::{avatar, confirm, failed_page, icon, icon_button, loaded, page_title};
+use crate::widgets::{avatar, confirm, failed_page, icon, icon_button, load_all, loaded, page_title};
 use crate::wire::{Conversation, CurrentModel, List, Member, MessagePage, Role};
 use crate::{api, paths};
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Opening {
-    conversation: Conversation,
-    members: List<Member>,
-    page: MessagePage,
-    model: CurrentModel,
-}
+type Opening = (Conversation, List<Member>, MessagePage, CurrentModel);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Overlay {
@@ -43,28 +36,20 @@ pub fn conversation() -> AnyView {
         paths::parse_conversation(&pathname.read()).or(last.cloned()).unwrap_or_default()
     });
     let id = Memo::new(move |_| address.read().0.clone());
-    let opening = Resource::new(move || id.get(), move |id| open(&id, address.with_untracked(|address| address.1)));
+    let opening = load_all::<Opening>(move || {
+        let base = format!("/conversations/{}", id.read());
+        let page = session::page_path(&base, address.with_untracked(|address| address.1));
+        vec![base.clone(), base + "/members", page, "/model".into()]
+    });
     let gone = |error| {
         Workspace::get().follow_sidebar();
         (top_bar(().into_any()), failed_page(error)).into_any()
     };
-    loaded(opening, gone, move |opening| {
-        let session = Session::new(opening.conversation, opening.members.items, opening.page, address);
-        let (model, lost) = (opening.model, session.lost);
+    loaded(opening, gone, move |(conversation, members, page, model)| {
+        let session = Session::new(conversation, members.items, page, address);
         // Its own owner, so that losing access also ends the stream.
-        (move || lost.get().map_or_else(|| untrack(|| live_page(session, &model)), gone)).into_any()
+        (move || session.lost.get().map_or_else(|| untrack(|| live_page(session, &model)), gone)).into_any()
     })
-}
-
-fn open(id: &str, around: Option<i64>) -> impl Future<Output = api::Result<Opening>> + Send + use<> {
-    let base = format!("/conversations/{id}");
-    let all = futures::future::try_join4(
-        api::get(&base),
-        api::get(&format!("{base}/members")),
-        api::get(&session::page_path(&base, around)),
-        api::get("/model"),
-    );
-    async { all.await.map(|(conversation, members, page, model)| Opening { conversation, members, page, model }) }
 }
 
 fn live_page(session: Session, model: &CurrentModel) -> AnyView {

@@ -1,6 +1,9 @@
 //! Messages on their way. Each shows at once, is kept across reloads, and is sent again until the server has it.
 
+use futures::FutureExt;
+use futures::future::select;
 use gloo_timers::callback::Timeout;
+use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -14,6 +17,7 @@ use crate::wire::{Draft, Message};
 use crate::{api, markdown};
 
 const RETRY_MS: u32 = 2000;
+const PATIENCE_MS: u32 = 15_000;
 
 #[derive(Clone, PartialEq)]
 pub struct Outgoing {
@@ -44,6 +48,7 @@ pub fn send(session: Session, content: String, ask: bool) {
     if draft.reply_to.is_none() {
         scroll::to_end(session);
     }
+    session.composer.clear();
     session.replying_to.set(None);
     session.outbox.write().push(Outgoing { draft, state: State::Waiting });
     hurry(session);
@@ -69,7 +74,11 @@ pub fn hurry(session: Session) {
     }
     let (path, key) = (session.path("messages"), storage_key(&session.id(), &draft.client_id));
     spawn_local(async move {
-        match api::post::<Message>(&path, &draft).await {
+        // A connection that died in a sleep may never answer. Longer messages get longer, for slow links.
+        let patience = TimeoutFuture::new(PATIENCE_MS + draft.content.len() as u32 / 20);
+        let silence = patience.map(|()| Err(api::Error::unreachable(0)));
+        let answer = select(api::post::<Message>(&path, &draft).boxed_local(), silence).await.factor_first().0;
+        match answer {
             Ok(message) => {
                 storage::set(&key, "");
                 // A resend of something that is older than the loaded page brings no event.

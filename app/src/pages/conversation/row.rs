@@ -24,7 +24,8 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
         return ().into_any();
     };
     // Buttons are made only for a row that is pointed at or focused, which keeps long pages light.
-    let (reached, editing) = (RwSignal::new(false), RwSignal::new(false));
+    let reached = RwSignal::new(false);
+    let editing = RwSignal::new(session.rewordings.read_value().contains_key(&position));
     let reach = move || {
         reached.maybe_update(|reached| !std::mem::replace(reached, true));
     };
@@ -60,7 +61,7 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
             {is_reply.then(|| reasoning(session, position))}
             {move || if editing.get() { untrack(|| editor(session, position, editing)) } else { prose(session, position) }}
             {move || status::under_text(session, position)}
-            {(slot.versions.len() > 1).then(|| versions(session, position, slot.versions))}
+            {(!slot.versions.is_empty()).then(|| versions(session, position, slot.versions))}
         </li>
     }
     .into_any()
@@ -96,13 +97,14 @@ fn reasoning(session: Session, position: i64) -> AnyView {
 fn editor(session: Session, position: i64, editing: RwSignal<bool>) -> AnyView {
     let (t, task, input) = (texts(), Task::default(), NodeRef::<Textarea>::new());
     input.on_load(move |input| {
-        input
-            .set_value(&untrack(|| session.with_text(position, |message| message.content.clone())).unwrap_or_default());
+        let stored = || untrack(|| session.with_text(position, |message| message.content.clone())).unwrap_or_default();
+        input.set_value(session.rewordings.write_value().entry(position).or_insert_with(stored));
         request_animation_frame(move || drop(input.focus()));
     });
     let close = move || {
         editing.try_set(false);
         if !session.is_closed() {
+            session.rewordings.write_value().remove(&position);
             session.composer.focus();
         }
     };
@@ -111,6 +113,7 @@ fn editor(session: Session, position: i64, editing: RwSignal<bool>) -> AnyView {
         let path = session.path(&format!("messages/{position}"));
         task.run(async move { api::patch::<Message>(&path, &rewording).await.map(|_| close()) });
     };
+    let keep = move |event| drop(session.rewordings.write_value().insert(position, event_target_value(&event)));
     let on_key = move |key: KeyboardEvent| {
         if sends(&key) {
             key.prevent_default();
@@ -121,7 +124,7 @@ fn editor(session: Session, position: i64, editing: RwSignal<bool>) -> AnyView {
     };
     view! {
         <div class="editor">
-            <textarea aria-label=t.edit node_ref=input on:keydown=on_key></textarea>
+            <textarea aria-label=t.edit node_ref=input on:input=keep on:keydown=on_key></textarea>
             {task.error_line()}
             <div class="buttons">
                 <span class="hint">{t.edit_hint}</span>

@@ -93,9 +93,10 @@ fn load_page(session: Session, paging: Task, edge: Edge) {
         Edge::Newer => ("after", window.end()),
     };
     let page = api::get(&session.path(&format!("messages?html=true&limit={PAGE}&{side}={position}")));
+    let reloads = session.reloads.get_value();
     paging.run(async move {
         let page = page.await?;
-        if session.is_closed() {
+        if session.reloads.try_get_value() != Some(reloads) {
             return Ok(());
         }
         let anchor = first_visible_row().map(|row| (row.id(), row.get_bounding_client_rect().top()));

@@ -31,6 +31,10 @@ pub struct Session {
     /// A replaced reply that this reader is looking at.
     pub peek: RwSignal<Option<i64>>,
     pub replying_to: RwSignal<Option<i64>>,
+    /// The text of each open editor, which outlives its row being drawn anew.
+    pub rewordings: StoredValue<HashMap<i64, String>>,
+    /// Rises when the transcript starts again, which outdates pages that are on their way.
+    pub reloads: StoredValue<u32>,
     pub overlay: RwSignal<Option<Overlay>>,
     pub outbox: RwSignal<Vec<Outgoing>>,
     pub model_download: RwSignal<Option<Progress>>,
@@ -80,6 +84,8 @@ impl Session {
             streaming: derived((transcript, reshaped), Transcript::streaming),
             peek,
             replying_to: RwSignal::default(),
+            rewordings: StoredValue::default(),
+            reloads: StoredValue::default(),
             overlay: RwSignal::default(),
             outbox: RwSignal::default(),
             model_download: RwSignal::default(),
@@ -146,9 +152,11 @@ impl Session {
     pub async fn reload(self, around: Option<i64>) -> api::Result<()> {
         let page = api::get(&page_path(&format!("/conversations/{}", self.id()), around)).await?;
         if self.transcript.try_set_value(Transcript::new(page)).is_none() {
+            self.reloads.update_value(|reloads| *reloads += 1);
             self.watchers.read_value().values().for_each(|(state, text)| (state.notify(), text.notify()).1);
             self.reshaped.notify();
             self.reconnect.notify();
+            outbox::forget_arrived(self);
         }
         Ok(())
     }
@@ -160,7 +168,11 @@ impl Session {
             self.reconnect.track();
             let url = move |once| {
                 let cursor = self.transcript.try_with_value(Transcript::cursor)?;
-                Some(format!("{}{}?after={cursor}&html=true&sidebar=true&once={once}", api::BASE, self.path("events")))
+                Some(format!(
+                    "{}{}?after={cursor}&within=1000&html=true&sidebar=true&once={once}",
+                    api::BASE,
+                    self.path("events")
+                ))
             };
             stream::follow(url, move |news| untrack(|| self.hear(news)));
         });

@@ -8,7 +8,7 @@ use super::{frame, section};
 use crate::api;
 use crate::pages::workspace::Workspace;
 use crate::texts::{fill, texts};
-use crate::widgets::{button, confirm, failed_page, icon, icon_button, loaded, notice};
+use crate::widgets::{button, confirm, failed_page, icon, icon_button, load_all, loaded, notice};
 use crate::wire::{CurrentModel, List, ModelSource, Provider};
 
 #[derive(Clone)]
@@ -20,7 +20,7 @@ enum Doing {
 
 pub fn models() -> AnyView {
     let (t, actions, doing) = (texts(), Workspace::get().actions, RwSignal::new(None));
-    let saved = Resource::new(|| (), |()| futures::future::try_join(api::get("/model"), api::get("/providers")));
+    let saved = load_all(|| vec!["/model".into(), "/providers".into()]);
     let entry = move |provider: Provider, outranked: bool| {
         let begin = |picture, label, what: fn(Provider) -> Doing| {
             let provider = provider.clone();

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::{frame, section};
 use crate::api;
 use crate::texts::texts;
-use crate::widgets::{Task, avatar, button, copyable, failed_page, icon, load, loaded, time};
+use crate::widgets::{Data, Task, avatar, button, copyable, failed_page, icon, load, loaded, time};
 use crate::wire::{Invitation, InvitationKind, List, NewInvitation, User};
 
 pub fn people() -> AnyView {
@@ -23,7 +23,7 @@ pub fn people() -> AnyView {
     frame(t.people, content)
 }
 
-fn inviting(open: Resource<api::Result<List<Invitation>>>) -> AnyView {
+fn inviting(open: Data<List<Invitation>>) -> AnyView {
     let (t, task) = (texts(), Task::default());
     let (admin, made) = (RwSignal::new(false), RwSignal::new(None::<Invitation>));
     let invite = move || {
