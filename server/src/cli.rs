@@ -120,6 +120,9 @@ impl Store {
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         let made = folder.recursive(true).create(&self.data_dir);
         made.with_context(|| format!("the data folder {} could not be made", self.data_dir.display()))?;
+        // SQLite has no lock for migrations, and a command may be run just as the server first starts.
+        let migrating = std::fs::File::open(&self.data_dir)?;
+        migrating.lock()?;
         Db::open(&self.data_dir, self.database_url.as_deref()).await
     }
 }

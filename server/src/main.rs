@@ -24,7 +24,6 @@ mod viewer;
 mod web;
 
 use std::io::IsTerminal;
-use std::process::ExitCode;
 
 use clap::Parser;
 use tracing_subscriber::filter::Targets;
@@ -33,7 +32,7 @@ use tracing_subscriber::prelude::*;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-fn main() -> ExitCode {
+fn main() {
     for (name, value) in cothread_llm::Starter::environment() {
         // SAFETY: no other thread exists yet.
         #[allow(unsafe_code)]
@@ -46,19 +45,13 @@ fn main() -> ExitCode {
     let filter = filter.unwrap_or_else(|| Targets::new().with_default(tracing::Level::WARN));
     let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal());
     tracing_subscriber::registry().with(log).with(filter).init();
-    match run(cli) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("cothread: {error:#}");
-            ExitCode::FAILURE
-        }
+    let runtime = tokio::runtime::Runtime::new().expect("the system lets a process start threads");
+    let failed = runtime.block_on(cli.run()).inspect_err(|error| eprintln!("cothread: {error:#}")).is_err();
+    // Whatever still runs only derives data, and picks up where it was at the next start. An ordinary exit would run
+    // ONNX Runtime's destructors under a thread that is embedding.
+    // SAFETY: `_exit` has no preconditions, and every line printed has been flushed.
+    #[allow(unsafe_code)]
+    unsafe {
+        libc::_exit(failed.into())
     }
-}
-
-fn run(cli: cli::Cli) -> anyhow::Result<()> {
-    let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(cli.run());
-    // Whatever is still running only derives data, and picks up where it was at the next start.
-    runtime.shutdown_background();
-    outcome
 }

@@ -9,18 +9,23 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use futures::{FutureExt, TryFutureExt};
 pub use row::{Column, FromRow, Row};
 pub(crate) use row::{record, stored_by_name};
 use sqlx::pool::PoolOptions;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-use sqlx::{ConnectOptions, PgPool, Postgres, Sqlite, SqlitePool, Transaction};
+use sqlx::{ConnectOptions, Executor, PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 pub use statement::{Arg, Statement, for_rows, storable};
 pub(crate) use statement::{args, sql};
 
 pub type Result<T> = sqlx::Result<T>;
 
 const STATEMENT_CACHE: usize = 256;
+/// Statements are written as index lookups in the order of their joins, as SQLite runs them. Left to itself, PostgreSQL
+/// would keep a plan that scans a table because it was small when the statement was prepared.
+const PLANNING: &str = "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
+    SET join_collapse_limit = 1; SET jit = off";
 
 /// Readers have a pool of their own, so that writers waiting for a lock never starve them.
 #[derive(Clone)]
@@ -71,9 +76,11 @@ impl Db {
         let options = options.statement_cache_capacity(STATEMENT_CACHE).disable_statement_logging();
         // A pool would retry a refused connection for half a minute and then name no cause.
         options.connect().await.context("PostgreSQL could not be reached")?;
+        let pool =
+            || pool::<Postgres>(8).after_connect(|connection, _| connection.execute(PLANNING).map_ok(drop).boxed());
         Ok(Self::Postgres {
-            readers: pool(8).connect_lazy_with(options.clone()),
-            writers: pool(8).connect_lazy_with(options),
+            readers: pool().connect_lazy_with(options.clone()),
+            writers: pool().connect_lazy_with(options),
         })
     }
 

@@ -95,16 +95,16 @@ impl Poster {
 
 async fn store(turns: &Turns, posts: Vec<Post>) -> Result<Vec<Result<Stored>>> {
     // Membership is checked again because it may have ended while the post waited.
-    const MEMBERS_AND_RESENDS: &str = "SELECT r.conversation, r.user_id, m.client_id, m.position
+    const MEMBERS_AND_RESENDS: &str = "SELECT v.column1, v.column2, v.column3,
+            (SELECT position FROM messages WHERE conversation = v.column1 AND author_id = v.column2 AND client_id = v.column3)
         FROM ({rows}) v CROSS JOIN members r
-        LEFT JOIN messages m ON m.conversation = r.conversation AND m.author_id = r.user_id AND m.client_id = v.column3
         WHERE r.conversation = v.column1 AND r.user_id = v.column2";
     let mut edit = Edit::begin(&turns.hub, posts.iter().map(|post| post.conversation)).await?;
     let keys = posts.iter().map(|post| args![post.conversation, post.author, &post.client_id]);
     let (mut members, mut known) = (HashSet::new(), HashMap::new());
     for (conversation, author, client_id, position) in for_rows(MEMBERS_AND_RESENDS, keys).all(&mut edit.tx).await? {
         members.insert((conversation, author));
-        known.extend(Option::zip(client_id, position).map(|(id, position)| ((conversation, author, id), position)));
+        known.extend(Option::map(position, |position| ((conversation, author, client_id), position)));
     }
 
     let (mut outcomes, mut questions) = (Vec::new(), Vec::new());

@@ -88,6 +88,13 @@ on_both_stores! {
         }
     }
 
+    async fn commands_can_race_to_set_up_a_new_store(store) {
+        let mut server = Server::start(store).await;
+        server.settings.push(("COTHREAD_DATA_DIR", server.folder.path().join("new").display().to_string()));
+        let users = futures::future::join_all(["A", "B", "C", "D"].map(|name| server.user(name))).await;
+        assert!(users.iter().all(|user| user.token.starts_with("ct_")));
+    }
+
     async fn a_cookie_alone_changes_nothing(store) {
         let mut server = Server::start(store).await;
         let cookie = cookie(&present(&api(&server.next_address().await), "Ada", "correct horse").await);

@@ -1,7 +1,8 @@
 use cothread_app::wire::AuthorType::{Agent, Human};
+use cothread_app::wire::Event;
 use serde_json::{Value, json};
 
-use crate::support::client::text;
+use crate::support::client::{Events, text};
 use crate::support::server::Server;
 
 fn chatgpt(title: &str, texts: &[&str]) -> Value {
@@ -68,7 +69,7 @@ on_both_stores! {
         let server = Server::start(store).await;
         let ada = server.user("Ada").await;
         let line = |number: usize| {
-            let text = if number % 2 == 0 { "same".to_owned() } else { number.to_string() };
+            let text = if number.is_multiple_of(2) { "same".to_owned() } else { number.to_string() };
             format!("{}\n", json!({"conversation": number % 2, "author": "A", "text": text, "other": 1}))
         };
         let file: String = (0..5000).map(line).collect();
@@ -77,6 +78,21 @@ on_both_stores! {
         let page = ada.chat(&text(&report["conversations"][1]["id"])).page("after=900&limit=1000").await;
         assert!(page.items.iter().all(|message| message.content == (message.position * 2 - 1).to_string()));
         assert_eq!(counts(&ada.import(file).await.ok()), [(2500, 0); 2]);
+    }
+
+    async fn a_large_import_shows_progress_while_another_chat_goes_on(store) {
+        let server = Server::start(store).await;
+        let (ada, bo) = (server.user("Ada").await, server.user("Bo").await.create().await);
+        let mut events = Events::open(ada.request(reqwest::Method::GET, "/events")).await;
+        let meanwhile = async {
+            events.through(|event| matches!(event, Event::Import(progress) if progress.done < progress.total)).await;
+            bo.say("meanwhile").await;
+            let imported = ada.get("/conversations").await.ok();
+            imported["items"][0]["last_position"].as_i64().unwrap()
+        };
+        let (chat, stored_then) = tokio::join!(ada.import_texts("Large", (0..20_000).map(|line| line.to_string())), meanwhile);
+        assert!(stored_then < 20_000, "the post waited for the import to end");
+        assert_eq!(chat.page("").await.last_position, 20_000);
     }
 
     async fn a_broken_file_stores_nothing_and_a_broken_conversation_stops_no_other(store) {
