@@ -32,7 +32,7 @@ test("from the first start to a colleague continuing an imported conversation, w
     await person.page.getByLabel("Name").fill(name);
     await person.page.getByLabel("Password").fill(PASSWORD);
     await person.button("Create account").click();
-    await expect(person.composer).toBeVisible();
+    await expect(person.page).not.toHaveURL(/welcome/);
     await person.live();
   };
   const setup = await server.nextAddress();
@@ -61,12 +61,9 @@ test("from the first start to a colleague continuing an imported conversation, w
 
   await ada.button("Share").click();
   await ada.button("Create link").click();
-  const share = await ada.page.getByLabel("Link", { exact: true }).inputValue();
-  await ada.page.getByRole("link", { name: "Invite a colleague" }).click();
-  await ada.button("Create invitation").click();
-  await createAccount(bo, await ada.page.getByLabel("Link", { exact: true }).inputValue(), "Bo");
-  await ada.page.goBack();
-  await bo.open(share);
+  await ada.button("Invite a colleague who has no account").click();
+  await createAccount(bo, await ada.page.getByLabel("Invite", { exact: true }).inputValue(), "Bo");
+  await ada.page.keyboard.press("Escape");
   await bo.button("Join conversation").click();
   await expect(bo.message(1)).toContainText("补数跑批异常");
   await bo.live();

@@ -55,7 +55,8 @@ test("a token is shown once and can be revoked, and a password can be changed", 
 test.describe("with no model named at start", () => {
   test.use({ models: "none", settings: { COTHREAD_EMBEDDING_MODEL: "./no-such-folder" } });
 
-  test("an admin lists, tests and saves a provider, whose key is never shown again", async ({ ada, model }) => {
+  test("an admin lists, tests and saves a provider, whose key is never shown again", async ({ ada, bo, model }) => {
+    await bo.open("/");
     await ada.open("/");
     await ada.page.getByRole("link", { name: "Connect a real model" }).click();
     await ada.button("OpenAI-compatible").click();
@@ -74,9 +75,9 @@ test.describe("with no model named at start", () => {
     await expect(ada.page.getByLabel("API key")).toHaveValue("");
     expect(await ada.page.content()).not.toContain("sk-very-secret");
 
-    await ada.open("/");
-    await expect(ada.page.getByText("starter model")).toHaveCount(0);
-    await ada.send("Hi");
+    await expect(bo.page.locator(".composer")).toContainText("mock-large");
+    await expect(bo.page.getByText("starter model")).toHaveCount(0);
+    await bo.send("Hi");
     expect((await model.next()).key).toBe("Bearer sk-very-secret");
   });
 

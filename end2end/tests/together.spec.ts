@@ -122,7 +122,7 @@ test("a removed collaborator's page closes at once", async ({ ada, bo }) => {
   await ada.button("Share").click();
   await ada.button("Remove").click();
   await ada.button("Remove").click();
-  await expect(bo.page.getByText("you have no access")).toBeVisible();
+  await expect(bo.page.getByText("you were removed from it")).toBeVisible();
   await expect(bo.page.locator(".recent li")).toHaveCount(0);
   await expect(ada.page.locator("dialog .rows li")).toHaveCount(1);
 });

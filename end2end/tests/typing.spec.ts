@@ -76,3 +76,28 @@ test("text that the server refuses comes back to the composer with the cause", a
   await expect(ada.composer).toHaveValue("Keep these words");
   await expect(ada.texts).toHaveCount(0);
 });
+
+test("Team stays chosen through a new conversation's first message and a reload", async ({ ada }) => {
+  await ada.open("/");
+  await ada.button("Team").click();
+  await ada.send("For people only");
+  await expect(ada.message(1)).toContainText("To the team");
+  await ada.reload();
+  await expect(ada.button("Team")).toHaveAttribute("aria-pressed", "true");
+  await ada.open("/");
+  await expect(ada.button("Ask")).toHaveAttribute("aria-pressed", "true");
+});
+
+test("Enter in search opens a hit for what was just typed, and a link to no message says so", async ({ ada }) => {
+  const id = await ada.import("Animals", ["the walrus", "filler", "the heron"]);
+  await ada.indexed();
+  await ada.open(`/c/${id}/m/99`);
+  await expect(ada.page.getByRole("alert")).toHaveText("There is no message #99 in this conversation.");
+  await ada.page.keyboard.press("Control+k");
+  await ada.page.getByRole("combobox").fill("walrus");
+  await expect(ada.page.getByRole("option")).toContainText("walrus");
+  await ada.page.getByRole("combobox").fill("heron");
+  await ada.page.keyboard.press("Enter");
+  await expect(ada.page.locator(".message.target")).toContainText("the heron");
+  await expect(ada.page.getByRole("alert")).toHaveCount(0);
+});

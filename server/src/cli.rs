@@ -1,9 +1,9 @@
 //! The command line. Every flag is also an environment variable.
 
-use std::net::SocketAddr;
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use cothread_llm::Starter;
 use cothread_search::Embedder;
@@ -66,7 +66,7 @@ pub struct Store {
 #[derive(Args)]
 pub struct Serve {
     /// The address to listen on; 0.0.0.0:3000 lets other machines in
-    #[arg(long, env = "COTHREAD_LISTEN", default_value = "127.0.0.1:3000", value_name = "ADDRESS")]
+    #[arg(long, env = "COTHREAD_LISTEN", default_value = "127.0.0.1:3000", value_name = "ADDRESS", value_parser = socket_address)]
     pub listen: SocketAddr,
     #[command(flatten)]
     pub store: Store,
@@ -101,6 +101,11 @@ pub struct Serve {
 pub enum Switch {
     On,
     Off,
+}
+
+fn socket_address(text: &str) -> std::result::Result<SocketAddr, &'static str> {
+    let found = text.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("Give a host and a port, such as 127.0.0.1:3000 or 0.0.0.0:3000.")
 }
 
 fn checked_origin(text: &str) -> std::result::Result<String, String> {
@@ -151,6 +156,8 @@ async fn add_user(store: &Store, name: &str, admin: bool) -> Result<()> {
 }
 
 async fn reset_password(store: &Store, name: &str) -> Result<()> {
+    let known = store.database_url.is_some() || store.data_dir.is_dir();
+    ensure!(known, "there is no data folder at {}; give the server's --data-dir", store.data_dir.display());
     let db = store.open().await?;
     let served: Option<String> = sql!("SELECT address FROM workspace").one(&db).await?;
     let base = store.public_url.clone().or(served).unwrap_or_else(|| "http://127.0.0.1:3000".into());

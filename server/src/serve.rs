@@ -50,7 +50,7 @@ pub async fn serve(options: Serve) -> Result<()> {
     let hub = Hub::start(site.clone());
     let embedding_model = Some(options.embedding_model).filter(|model| model != "off");
     let search = Search::start(hub.clone(), &data_dir.join("index"), embedding_model).await?;
-    let models = Models::new(site.clone(), fixed, options.starter_model);
+    let models = Models::new(hub.clone(), fixed, options.starter_model);
     let turns = Turns::start(hub.clone(), models.clone());
     let router = web::router(&hub, models, &turns, search, data_dir.clone());
     announce(&site, listener.local_addr()?).await?;

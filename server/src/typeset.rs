@@ -23,7 +23,11 @@ const STACK_PER_LATEX_BYTE: usize = 128 << 10;
 const CACHE_BYTES: u64 = 32 << 20;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
-static MATHS: LazyLock<Option<LatexToMathML>> = LazyLock::new(|| LatexToMathML::new(MathCoreConfig::default()).ok());
+static MATHS: LazyLock<Option<LatexToMathML>> = LazyLock::new(|| {
+    // Models put a final answer in a box, which the converter doesn't know. The style sheet boxes this colour.
+    let macros = vec![("boxed".to_owned(), r"{\color[RGB]{1,2,3}{#1}}".to_owned())];
+    LatexToMathML::new(MathCoreConfig { macros, ..Default::default() }).ok()
+});
 /// The converter leaves some text unescaped, such as an operator's name.
 static ONLY_MATHML: LazyLock<ammonia::Builder> = LazyLock::new(|| {
     let tags = "math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow mspace \
@@ -166,6 +170,12 @@ mod tests {
         for text in ["$x^2$", "$$x^2$$", "\\(x^2\\)", "\\[\nx^2\n\\]", "$$\nx^2\n$$", "```math\nx^2\n```"] {
             assert!(render(text).contains("<msup><mi>x</mi><mn>2</mn></msup>"), "{text}: {}", render(text));
         }
+    }
+
+    #[test]
+    fn a_boxed_answer_is_marked_for_the_style_sheet() {
+        let html = render(r"\[ \boxed{x = \frac{1}{2}} \]");
+        assert!(html.contains("data-style=\"color:#010203") && html.contains("<mfrac>"), "{html}");
     }
 
     #[test]

@@ -10,7 +10,7 @@ pub mod upload;
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use leptos::prelude::{document, window};
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlDocument, KeyboardEvent};
+use web_sys::{Element, HtmlDocument, HtmlElement, KeyboardEvent};
 
 /// Loads a page from the server, dropping all state.
 pub fn load(path: &str) {
@@ -22,6 +22,11 @@ pub fn prefer(cookie: &str, value: &str) {
     let line = format!("{cookie}={value}; path=/; max-age=34560000; samesite=lax");
     let _ = document().unchecked_into::<HtmlDocument>().set_cookie(&line);
     let _ = window().location().reload();
+}
+
+pub fn focus(selector: &str) {
+    let element = document().query_selector(selector).ok().flatten();
+    let _ = element.map(|element| element.unchecked_into::<HtmlElement>().focus());
 }
 
 pub fn absolute(path: &str) -> String {

@@ -53,8 +53,9 @@ pub fn follow(url: impl Fn(bool) -> Option<String> + 'static, tell: impl Fn(News
                         heard = Date::now();
                         if event == (Event::Ready {}) {
                             (ready, failures, polls) = (true, 0, if polling { polls + 1 } else { 0 });
-                            // Changes to the sidebar aren't replayed, so it is read again after a time away.
+                            // These aren't replayed, so what they stand for is read again after a time away.
                             if polls % 10 == 0 {
+                                tell(News::Event(None, Event::Model {}));
                                 tell(News::Event(None, Event::Sidebar {}));
                             }
                         }

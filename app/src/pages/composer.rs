@@ -6,12 +6,13 @@ use leptos::ev::KeyboardEvent;
 use leptos::html::Textarea;
 use leptos::prelude::*;
 
+use super::workspace::Workspace;
 use crate::boot::is_admin;
 use crate::browser::storage;
-use crate::paths;
 use crate::texts::{fill, texts};
 use crate::widgets::{Task, icon, is_live, notice};
 use crate::wire::{CurrentModel, MAX_MESSAGE_BYTES, ModelSource};
+use crate::{api, paths};
 
 /// Saving more than this at every key would slow typing, so it waits for a pause.
 const SAVE_AT_ONCE_BYTES: usize = 20_000;
@@ -19,7 +20,8 @@ const SAVE_AT_ONCE_BYTES: usize = 20_000;
 #[derive(Clone, Copy)]
 pub struct Composer {
     input: NodeRef<Textarea>,
-    draft_key: StoredValue<String>,
+    /// A conversation's id, or "new". The draft, and whom it is for, are kept under it.
+    place: StoredValue<String>,
     is_empty: RwSignal<bool>,
     edits: StoredValue<u32>,
     pub task: Task,
@@ -29,7 +31,7 @@ impl Composer {
     pub fn new(place: &str) -> Self {
         Self {
             input: NodeRef::new(),
-            draft_key: StoredValue::new(format!("draft:{place}")),
+            place: StoredValue::new(place.to_owned()),
             is_empty: RwSignal::new(true),
             edits: StoredValue::new(0),
             task: Task::default(),
@@ -55,12 +57,16 @@ impl Composer {
         self.changed();
     }
 
+    fn draft_key(self) -> String {
+        format!("draft:{}", self.place.read_value())
+    }
+
     fn text(self) -> String {
         self.input.try_get_untracked().flatten().map(|input| input.value()).unwrap_or_default()
     }
 
     fn changed(self) {
-        let (text, key) = (self.text(), self.draft_key.get_value());
+        let (text, key) = (self.text(), self.draft_key());
         let empty = text.trim().is_empty();
         self.is_empty.maybe_update(|was| std::mem::replace(was, empty) != empty);
         self.edits.update_value(|edits| *edits += 1);
@@ -85,15 +91,16 @@ impl Composer {
         send: impl Fn(String, bool) + Copy + 'static,
         stop: Signal<Option<Callback<()>>>,
     ) -> AnyView {
-        let (t, live, ask) = (texts(), is_live(), RwSignal::new(true));
+        let (t, live, ask, model) = (texts(), is_live(), RwSignal::new(true), following(model));
         Effect::new(move || {
             let Some(input) = self.input.get() else { return };
             // What was typed before the browser took the page over follows the saved draft.
-            let (draft, typed) = (storage::get(&self.draft_key.read_value()).unwrap_or_default(), input.value());
+            let (draft, typed) = (storage::get(&self.draft_key()).unwrap_or_default(), input.value());
             if !typed.starts_with(&draft) {
                 input.set_value(&(draft + &typed));
             }
             self.changed();
+            ask.set(storage::get(&audience_key(&self.place.read_value())).is_none());
             if !is_touch_screen() && document().query_selector(".message.target, dialog").ok().flatten().is_none() {
                 self.focus();
             }
@@ -122,6 +129,7 @@ impl Composer {
         let mode = move |asks: bool, picture, label: &'static str, hint: &'static str| {
             let choose = move |_| {
                 ask.set(asks);
+                remember_audience(&self.place.read_value(), asks);
                 self.focus();
             };
             view! {
@@ -150,7 +158,7 @@ impl Composer {
                             {mode(true, LuSparkles, t.ask_model, t.ask_model_hint)}
                             {mode(false, LuUsers, t.say_to_team, t.say_to_team_hint)}
                         </div>
-                        <span class="model">{model.name.clone()}</span>
+                        <span class="model">{move || model.get().name}</span>
                         <button
                             type="button"
                             class="send"
@@ -164,11 +172,32 @@ impl Composer {
                         </button>
                     </div>
                 </div>
-                {(model.source == ModelSource::Starter).then(starter_notice)}
+                {move || (model.read().source == ModelSource::Starter).then(starter_notice)}
             </div>
         }
         .into_any()
     }
+}
+
+fn audience_key(place: &str) -> String {
+    format!("team:{place}")
+}
+
+/// Words meant for the team must not go to the model because a page was loaded in between.
+pub fn remember_audience(place: &str, ask: bool) {
+    storage::set(&audience_key(place), if ask { "" } else { "yes" });
+}
+
+/// The model that answers, kept current as admins change it.
+fn following(model: &CurrentModel) -> ReadSignal<CurrentModel> {
+    let ((current, set_current), stale) = (signal(model.clone()), Workspace::get().model_stale);
+    let refresh = move |(): &(), _: Option<&()>, _| {
+        leptos::task::spawn_local(
+            async move { drop(api::get("/model").await.map(|model| set_current.try_set(model))) },
+        );
+    };
+    Effect::watch(move || stale.track(), refresh, false);
+    current
 }
 
 /// Enter sends and Shift+Enter breaks the line. A phone has no Shift+Enter, so there only the button sends.

@@ -37,13 +37,17 @@ fn token() -> String {
     paths::encode(&use_params_map().read_untracked().get("token").unwrap_or_default())
 }
 
+fn next_page() -> String {
+    paths::within_site(&use_query_map().read_untracked().get("next").unwrap_or_default()).to_owned()
+}
+
 pub fn sign_in() -> AnyView {
     let t = texts();
-    let next = use_query_map().read_untracked().get("next").unwrap_or_default();
+    let next = next_page();
     let lead = if next.starts_with("/s/") { t.sign_in_to_join } else { t.tagline };
     let fields = (field(t.name, "name", String::new(), "username"), password_field(t.password, "password", false));
     let form = form(t.sign_in, fields.into_any(), move |fields| {
-        let next = paths::within_site(&next).to_owned();
+        let next = next.clone();
         async move {
             let credentials = Credentials { name: fields.get("name"), password: fields.get("password") };
             api::post("/session", &credentials).await.map(|()| browser::load(&next))
@@ -53,7 +57,7 @@ pub fn sign_in() -> AnyView {
 }
 
 pub fn welcome() -> AnyView {
-    let path = format!("/welcome/{}", token());
+    let (path, next) = (format!("/welcome/{}", token()), StoredValue::new(next_page()));
     frame(loaded(load(path.clone()), failed_page, move |welcome: Welcome| {
         let (t, path) = (texts(), path.clone());
         let (title, lead, verb) = match welcome.kind {
@@ -68,7 +72,7 @@ pub fn welcome() -> AnyView {
             let path = path.clone();
             async move {
                 let credentials = Credentials { name: fields.get("name"), password: fields.get("password") };
-                api::post(&path, &credentials).await.map(|()| browser::load("/"))
+                api::post(&path, &credentials).await.map(|()| browser::load(&next.read_value()))
             }
         });
         (heading(title, lead), form).into_any()

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
 
-use super::composer::Composer;
+use super::composer::{Composer, remember_audience};
 use super::workspace::{Workspace, top_bar};
 use crate::texts::texts;
 use crate::widgets::{failed_page, load, loaded, page_title};
@@ -44,6 +44,8 @@ fn first_message(model: &CurrentModel) -> AnyView {
             made.try_set_value(Some((id.clone(), draft.clone())));
             api::post::<Message>(&format!("/conversations/{id}/messages"), &draft).await?;
             composer.clear();
+            remember_audience(&id, ask);
+            remember_audience("new", true);
             open.try_run(id);
             Ok(())
         });

@@ -21,6 +21,8 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
     let t = texts();
     let (query, narrowed, chosen) = (RwSignal::new(String::new()), RwSignal::new(false), RwSignal::new(0));
     let found = RwSignal::new(None::<api::Result<Vec<Hit>>>);
+    // Enter opens the first hit of what was typed, so it waits if that answer is still on its way.
+    let (stale, entered) = (RwSignal::new(false), RwSignal::new(false));
     let status = watch_status();
     // The search runs again when the model is ready and when the index has caught up.
     let ready = Memo::new(move |_| {
@@ -42,6 +44,7 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
                 chosen.set(0);
                 found.set(hits);
             }
+            stale.set(false);
         });
     });
     let hit = Memo::new(move |_| found.read().as_ref()?.as_ref().ok()?.get(chosen.get()).cloned());
@@ -50,12 +53,18 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
         navigate(&paths::message(&hit.conversation_id, hit.position), Default::default());
         dismiss.run(());
     });
+    Effect::new(move || {
+        if entered.get() && !stale.get() {
+            entered.set(false);
+            hit.get_untracked().into_iter().for_each(|hit| go.run(hit));
+        }
+    });
     let on_key = move |key: KeyboardEvent| {
         let count = found.with_untracked(|found| found.iter().flatten().map(Vec::len).sum::<usize>()).max(1);
-        match (key.key().as_str(), hit.get_untracked()) {
-            ("ArrowDown", _) => chosen.update(|chosen| *chosen = (*chosen + 1) % count),
-            ("ArrowUp", _) => chosen.update(|chosen| *chosen = (*chosen + count - 1) % count),
-            ("Enter", Some(hit)) => return (key.prevent_default(), go.run(hit)).1,
+        match key.key().as_str() {
+            "ArrowDown" => chosen.update(|chosen| *chosen = (*chosen + 1) % count),
+            "ArrowUp" => chosen.update(|chosen| *chosen = (*chosen + count - 1) % count),
+            "Enter" => entered.set(true),
             _ => return,
         }
         key.prevent_default();
@@ -84,7 +93,7 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
                 aria-activedescendant=move || hit.read().as_ref().map(|_| format!("hit-{}", chosen.get()))
                 placeholder=t.search_placeholder
                 autocomplete="off"
-                on:input:target=move |event| query.set(event.target().value())
+                on:input:target=move |event| { stale.set(true); entered.set(false); query.set(event.target().value()); }
                 on:keydown=on_key
             />
             {narrowing}

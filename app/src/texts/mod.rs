@@ -33,6 +33,7 @@ pub fn explain(error: &api::Error) -> String {
     let chinese = match error.code.as_str() {
         "unreachable" if error.status == 413 => return t.proxy_refused_size.into(),
         "unreachable" => return t.unreachable.into(),
+        "access_ended" => return t.access_ended.into(),
         "no_page" => return t.no_page.into(),
         _ if boot().language == Language::English => return detail.clone(),
         "not_found" => "内容不存在，或你没有访问权限。",

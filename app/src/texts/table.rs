@@ -93,6 +93,8 @@ texts! {
     // Messages
     messages_label: "Messages", "消息列表";
     no_messages: "Nothing here yet. Ask the first question below.", "还没有消息，在下方提出第一个问题吧。";
+    no_such_message: "There is no message #{} in this conversation.", "此对话中没有第 {} 条消息。";
+    access_ended: "This conversation was deleted, or you were removed from it.", "此对话已被删除，或你已被移出。";
     load_older: "Earlier messages", "更早的消息";
     load_newer: "Later messages", "之后的消息";
     to_latest: "Latest", "最新消息";
@@ -145,9 +147,11 @@ texts! {
     share: "Share", "分享";
     people: "People", "成员";
     people_here: "In this conversation", "对话成员";
-    share_lead: "Anyone in this workspace who has the link can read all of this conversation and continue it. ",
+    share_lead: "Anyone in this workspace who has the link can read all of this conversation and continue it.",
         "本工作区中持有链接的人可以查看全部内容并继续对话。";
     invite_them: "Invite a colleague who has no account", "邀请还没有账号的同事";
+    newcomer_link: "This one-time link makes their account and leads them here. It works for a week.",
+        "此一次性链接可为对方创建账号并引导其加入本对话，一周内有效。";
     admin_can_invite: "An admin can invite a colleague who has no account.", "没有账号的同事可由管理员邀请。";
     create_link: "Create link", "创建链接";
     revoke_link: "Revoke this link", "撤销此链接";

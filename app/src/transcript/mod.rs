@@ -70,6 +70,7 @@ impl Transcript {
             | Event::Ready {}
             | Event::Reset {}
             | Event::Sidebar {}
+            | Event::Model {}
             | Event::Import(_)
             | Event::Ping {} => Applied::Nothing,
         }

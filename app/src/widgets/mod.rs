@@ -51,11 +51,13 @@ fn copy_from(event: &MouseEvent, text: &str) {
 
 /// A link or token, with a button that copies it.
 pub fn copyable(label: &'static str, value: String) -> AnyView {
-    let copied = value.clone();
+    let (copied, button) = (value.clone(), NodeRef::<leptos::html::Button>::new());
+    // Copying is the next thing to do, and the button that made the link may have gone with the focus.
+    button.on_load(|button| request_animation_frame(move || drop(button.focus())));
     view! {
         <div class="copyable">
             <input readonly aria-label=label value=value on:focus:target=|event| event.target().select() />
-            <button type="button" class="primary" on:click=move |event| copy_from(&event, &copied)>{texts().copy}</button>
+            <button type="button" class="primary" node_ref=button on:click=move |event| copy_from(&event, &copied)>{texts().copy}</button>
         </div>
     }
     .into_any()

@@ -19,6 +19,8 @@ pub enum Event {
     Reset {},
     /// The caller's list of conversations changed.
     Sidebar {},
+    /// Another model answers from now on.
+    Model {},
     /// How far the caller's import has got.
     Import(Progress),
     Ping {},
@@ -46,7 +48,7 @@ wire! {
 }
 
 impl Event {
-    pub const NAMES: [&str; 11] = [
+    pub const NAMES: [&str; 12] = [
         "message",
         "text",
         "reasoning",
@@ -56,6 +58,7 @@ impl Event {
         "ready",
         "reset",
         "sidebar",
+        "model",
         "import",
         "ping",
     ];
@@ -71,6 +74,7 @@ impl Event {
             Self::Ready {} => "ready",
             Self::Reset {} => "reset",
             Self::Sidebar {} => "sidebar",
+            Self::Model {} => "model",
             Self::Import(_) => "import",
             Self::Ping {} => "ping",
         }
@@ -94,6 +98,7 @@ impl Event {
             "ready" => Self::Ready {},
             "reset" => Self::Reset {},
             "sidebar" => Self::Sidebar {},
+            "model" => Self::Model {},
             "import" => Self::Import(from_str(data).ok()?),
             "ping" => Self::Ping {},
             _ => return None,

@@ -164,6 +164,11 @@ impl Hub {
         people.get(&user).into_iter().flatten().filter(|page| page.sidebar).for_each(|page| page.send(frame.clone()));
     }
 
+    pub fn tell_everyone(&self, event: &Event) {
+        let people: Vec<Id> = self.people.lock().keys().copied().collect();
+        people.into_iter().for_each(|user| self.tell(user, event));
+    }
+
     pub fn refresh_sidebars(&self, users: impl IntoIterator<Item = Id>) {
         users.into_iter().for_each(|user| self.tell(user, &Event::Sidebar {}));
     }

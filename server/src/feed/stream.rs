@@ -43,7 +43,7 @@ struct Following {
     /// Render finished messages that hold code or maths.
     #[serde(default)]
     html: bool,
-    /// Also send the caller's `sidebar` and `import` events.
+    /// Also send the caller's `sidebar`, `model` and `import` events.
     #[serde(default)]
     sidebar: bool,
     /// End after `ready`, for a client with no connection to spare.
@@ -70,7 +70,7 @@ async fn follow_conversation(
     Ok(respond(conversation_events(hub, viewer, following)))
 }
 
-/// Follow the caller's own `sidebar` and `import` events, when no conversation is open.
+/// Follow the caller's own `sidebar`, `model` and `import` events, when no conversation is open.
 #[utoipa::path(get, path = "/events", tag = "events",
     responses((status = 200, content_type = "text/event-stream", body = String)))]
 async fn follow_sidebar(State(hub): State<Hub>, caller: Caller) -> Result<Response> {

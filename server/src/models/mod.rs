@@ -11,8 +11,9 @@ use futures::StreamExt;
 use parking_lot::Mutex;
 pub use providers::routes;
 
+use crate::feed::Hub;
 use crate::problem::Result;
-use crate::site::{Site, state_with_site};
+use crate::site::state_with_site;
 
 /// For a model whose window nobody has stated. If it is smaller, the provider's refusal corrects this.
 pub const DEFAULT_WINDOW: u32 = 32_768;
@@ -22,14 +23,14 @@ const STATED_WINDOW_LIFE: Duration = Duration::from_secs(300);
 
 #[derive(Clone)]
 pub struct Models {
-    site: Site,
+    hub: Hub,
     client: Client,
     starter: Arc<Model>,
     fixed: Option<Remote>,
     /// The window that a provider stated when it last refused a prompt, and when. A change of settings forgets it.
     stated_window: Arc<Mutex<Option<(u32, Instant)>>>,
 }
-state_with_site!(Models, |models| models.site);
+state_with_site!(Models, |models| models.hub.site);
 
 /// A model at a provider.
 #[derive(Clone)]
@@ -58,7 +59,7 @@ enum Backend {
 }
 
 impl Models {
-    pub fn new(site: Site, fixed: Option<Remote>, starter: String) -> Self {
+    pub fn new(hub: Hub, fixed: Option<Remote>, starter: String) -> Self {
         let starter = Model {
             name: starter.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned(),
             window: Starter::WINDOW,
@@ -66,14 +67,14 @@ impl Models {
             source: ModelSource::Starter,
             backend: Backend::Starter(Starter::new(starter)),
         };
-        Self { site, client: Client::new(), starter: Arc::new(starter), fixed, stated_window: Arc::default() }
+        Self { hub, client: Client::new(), starter: Arc::new(starter), fixed, stated_window: Arc::default() }
     }
 
     pub async fn current(&self) -> Result<Model> {
         if let Some(fixed) = &self.fixed {
             return Ok(self.at(fixed.clone(), ModelSource::Environment));
         }
-        Ok(match providers::chosen(&self.site).await? {
+        Ok(match providers::chosen(&self.hub.site).await? {
             None => Model::clone(&self.starter),
             Some((remote, true)) => self.at(remote, ModelSource::Settings),
             Some((remote, false)) => Model { backend: Backend::Locked, ..self.at(remote, ModelSource::Settings) },

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use axum::extract::State;
 use axum::http::StatusCode;
 use cothread_app::wire::{
-    CurrentModel, Dialect, List, ListedModel, ModelSource, Provider, ProviderFields, ProviderTrial, TrialResult,
+    CurrentModel, Dialect, Event, List, ListedModel, ModelSource, Provider, ProviderFields, ProviderTrial, TrialResult,
 };
 use cothread_llm::{ChatMessage, Endpoint, Piece, Role};
 use futures::TryStreamExt;
@@ -120,9 +120,11 @@ impl Saved {
 }
 
 impl Models {
-    fn before_a_change(&self) -> &Site {
+    /// Passes on the answer to a change of the settings, once everyone knows of it.
+    fn changed<T>(&self, answer: Result<T>) -> Result<T> {
         self.stated_window.lock().take();
-        &self.site
+        self.hub.tell_everyone(&Event::Model {});
+        answer
     }
 }
 
@@ -165,8 +167,8 @@ async fn add_provider(
     _: Admin,
     Json(fields): Json<ProviderFields>,
 ) -> Result<(StatusCode, Json<Provider>)> {
-    let site = models.before_a_change();
-    Ok((StatusCode::CREATED, Saved::from_fields(site, fields, None)?.store(site).await?))
+    let site = &models.hub.site;
+    models.changed(Ok((StatusCode::CREATED, Saved::from_fields(site, fields, None)?.store(site).await?)))
 }
 
 /// Change a saved provider (admins).
@@ -178,25 +180,25 @@ async fn change_provider(
     Path(id): Path<Id>,
     Json(fields): Json<ProviderFields>,
 ) -> Result<Json<Provider>> {
-    let site = models.before_a_change();
-    Saved::from_fields(site, fields, Some(Saved::find(site, id).await?))?.store(site).await
+    let site = &models.hub.site;
+    models.changed(Saved::from_fields(site, fields, Some(Saved::find(site, id).await?))?.store(site).await)
 }
 
 /// Remove a provider and its key (admins).
 #[utoipa::path(delete, path = "/providers/{id}", tag = "models", responses((status = 204)))]
 async fn remove_provider(State(models): State<Models>, _: Admin, Path(id): Path<Id>) -> Result<StatusCode> {
-    let site = models.before_a_change();
+    let site = &models.hub.site;
     let removed = sql!("DELETE FROM providers WHERE id = $1", id).run(&site.db).await? > 0;
-    removed.then_some(StatusCode::NO_CONTENT).ok_or_else(Problem::not_found)
+    models.changed(removed.then_some(StatusCode::NO_CONTENT).ok_or_else(Problem::not_found))
 }
 
 /// Make a provider the one that answers (admins).
 #[utoipa::path(post, path = "/providers/{id}/choose", tag = "models", responses((status = 204)))]
 async fn choose_provider(State(models): State<Models>, _: Admin, Path(id): Path<Id>) -> Result<StatusCode> {
-    let site = models.before_a_change();
+    let site = &models.hub.site;
     let chosen =
         sql!(format!("UPDATE providers SET chosen_order = {NEXT_ORDER} WHERE id = $1"), id).run(&site.db).await? > 0;
-    chosen.then_some(StatusCode::NO_CONTENT).ok_or_else(Problem::not_found)
+    models.changed(chosen.then_some(StatusCode::NO_CONTENT).ok_or_else(Problem::not_found))
 }
 
 /// Ask a provider which models it has (admins).
@@ -207,7 +209,8 @@ async fn list_models(
     _: Admin,
     Json(trial): Json<ProviderTrial>,
 ) -> Result<Json<List<ListedModel>>> {
-    let listed = models.client.models(&on_trial(&models.site, trial).await?.endpoint).await.map_err(provider_failed)?;
+    let listed =
+        models.client.models(&on_trial(&models.hub.site, trial).await?.endpoint).await.map_err(provider_failed)?;
     Ok(Json(List {
         items: listed.into_iter().map(|model| ListedModel { name: model.name, window: model.window }).collect(),
     }))
@@ -222,7 +225,7 @@ async fn try_provider(
     Json(trial): Json<ProviderTrial>,
 ) -> Result<Json<TrialResult>> {
     input::label("model's name", &trial.fields.model, 200)?;
-    let model = models.at(on_trial(&models.site, trial).await?, ModelSource::Settings);
+    let model = models.at(on_trial(&models.hub.site, trial).await?, ModelSource::Settings);
     let started = Instant::now();
     let mut pieces = model.stream(vec![ChatMessage { role: Role::User, content: "Say hello in five words.".into() }]);
     let mut reply = String::new();

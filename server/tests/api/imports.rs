@@ -84,15 +84,17 @@ on_both_stores! {
         let server = Server::start(store).await;
         let (ada, bo) = (server.user("Ada").await, server.user("Bo").await.create().await);
         let mut events = Events::open(ada.request(reqwest::Method::GET, "/events")).await;
+        events.through(|event| *event == Event::Ready {}).await;
+        let file = json!(Vec::from_iter((0..500).map(|title| chatgpt(&title.to_string(), &["text"; 40])))).to_string();
         let meanwhile = async {
-            events.through(|event| matches!(event, Event::Import(progress) if progress.done < progress.total)).await;
+            let first = events.through(|event| matches!(event, Event::Import(_))).await.pop();
+            assert!(matches!(first, Some(Event::Import(progress)) if progress.done < progress.total));
             bo.say("meanwhile").await;
-            let imported = ada.get("/conversations").await.ok();
-            imported["items"][0]["last_position"].as_i64().unwrap()
+            ada.get("/conversations?limit=1000").await.ok()["items"].as_array().unwrap().len()
         };
-        let (chat, stored_then) = tokio::join!(ada.import_texts("Large", (0..20_000).map(|line| line.to_string())), meanwhile);
-        assert!(stored_then < 20_000, "the post waited for the import to end");
-        assert_eq!(chat.page("").await.last_position, 20_000);
+        let (report, stored_then) = tokio::join!(ada.import(file), meanwhile);
+        assert!(stored_then < 500, "the post waited for the import to end");
+        assert_eq!(counts(&report.ok()), [(40, 40); 500]);
     }
 
     async fn a_broken_file_stores_nothing_and_a_broken_conversation_stops_no_other(store) {

@@ -13,7 +13,7 @@ use crate::texts::{fill, texts};
 use crate::transcript::Slot;
 use crate::widgets::{Task, avatar, button, icon, icon_button, time};
 use crate::wire::{Message, Rewording, Status};
-use crate::{api, markdown, paths};
+use crate::{api, browser, markdown, paths};
 
 pub fn row(session: Session, slot: Slot) -> AnyView {
     let (t, position, id) = (texts(), slot.position, session.id());
@@ -105,7 +105,7 @@ fn editor(session: Session, position: i64, editing: RwSignal<bool>) -> AnyView {
         editing.try_set(false);
         if !session.is_closed() {
             session.rewordings.write_value().remove(&position);
-            session.composer.focus();
+            browser::focus(&format!("#m{position} .position"));
         }
     };
     let save = move || {

@@ -121,13 +121,17 @@ fn first_visible_row() -> Option<Element> {
 /// Scrolls to a message, after loading the page around it if need be.
 fn reveal(session: Session, position: i64) {
     session.peek.set(Some(position));
+    let error = session.composer.task.error;
+    error.set(None);
     let loaded = untrack(|| session.with_transcript(|transcript| transcript.window().contains(&position)));
     session.workspace.actions.run(async move {
         if !loaded {
             session.reload(Some(position)).await?;
         }
         request_animation_frame(move || {
-            let Some(row) = row_at(position) else { return };
+            let Some(row) = row_at(position) else {
+                return drop(error.try_set(Some(fill(texts().no_such_message, &position.to_string()))));
+            };
             let fits = scroller().is_some_and(|scroller| row.client_height() < scroller.client_height());
             let options = ScrollIntoViewOptions::new();
             options.set_block(if fits { ScrollLogicalPosition::Center } else { ScrollLogicalPosition::Start });

@@ -199,7 +199,12 @@ impl Session {
             }
             Event::Reset {} => self.workspace.actions.run(self.reload(None)),
             Event::Ready {} => outbox::hurry(self),
-            Event::Text(_) | Event::Reasoning(_) | Event::Sidebar {} | Event::Import(_) | Event::Ping {} => {}
+            Event::Text(_)
+            | Event::Reasoning(_)
+            | Event::Sidebar {}
+            | Event::Model {}
+            | Event::Import(_)
+            | Event::Ping {} => {}
         }
         match self.transcript.try_update_value(|transcript| transcript.apply(id, event)) {
             Some(Applied::Text(position)) => self.watcher(position).iter().for_each(|(_, text)| text.notify()),
@@ -233,7 +238,7 @@ impl Session {
                 Ok(members) => drop(self.members.try_set(members.items)),
                 Err(error) if error.status == 404 && !self.is_closed() => {
                     self.workspace.set_offline(false);
-                    self.lost.set(Some(error));
+                    self.lost.set(Some(api::Error { code: "access_ended".into(), ..error }));
                 }
                 Err(_) => {}
             }

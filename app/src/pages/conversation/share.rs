@@ -7,7 +7,7 @@ use super::session::Session;
 use crate::boot::{is_admin, my_id};
 use crate::texts::{fill, texts};
 use crate::widgets::{Task, avatar, button, copyable, dialog, icon_button, load, loaded, notice};
-use crate::wire::{List, Member, NewShare, Role, Share, ShareRole};
+use crate::wire::{Invitation, List, Member, NewInvitation, NewShare, Role, Share, ShareRole};
 use crate::{api, paths};
 
 pub fn share_dialog(session: Session, dismiss: Callback<()>) -> AnyView {
@@ -44,21 +44,41 @@ fn links(session: Session, task: Task) -> AnyView {
             <p class="hint">{ending}</p>
         }
     };
-    let newcomers = match is_admin() {
-        true => view! { <a href=paths::PEOPLE>{t.invite_them}</a> }.into_any(),
-        false => t.admin_can_invite.into_any(),
-    };
     view! {
-        <p class="quiet">{t.share_lead}{newcomers}</p>
+        <p class="quiet">{t.share_lead}</p>
         {loaded(shares, api::Error::line, move |shares| match shares.items.is_empty() {
             true => view! { <div>{button("primary", t.create_link, create)}</div> }.into_any(),
             false => {
                 let local = ["//127.", "//localhost", "//[::1]"].iter().any(|host| shares.items[0].url.contains(host));
                 let caveat = local.then(|| notice(LuInfo, t.only_this_computer.into_any()));
-                (shares.items.into_iter().map(link).collect_view(), caveat).into_any()
+                let newcomer = newcomer(task, &shares.items[0].token);
+                (shares.items.into_iter().map(link).collect_view(), caveat, newcomer).into_any()
             }
         })}
     }
+    .into_any()
+}
+
+/// One link for a colleague with no account: an invitation that leads on to the share.
+fn newcomer(task: Task, share_token: &str) -> AnyView {
+    let (t, made) = (texts(), RwSignal::new(None::<String>));
+    if !is_admin() {
+        return view! { <p class="hint">{t.admin_can_invite}</p> }.into_any();
+    }
+    let invite = move || {
+        task.run(async move {
+            let invitation: Invitation = api::post("/invitations", &NewInvitation { admin: false }).await?;
+            made.try_set(invitation.url);
+            Ok(())
+        });
+    };
+    let next = paths::encode(&format!("/s/{share_token}"));
+    (move || match made.get() {
+        None => view! { <p>{button("link", t.invite_them, invite)}</p> }.into_any(),
+        Some(url) => {
+            view! { {copyable(t.invite, format!("{url}?next={next}"))}<p class="hint">{t.newcomer_link}</p> }.into_any()
+        }
+    })
     .into_any()
 }
 

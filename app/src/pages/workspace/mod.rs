@@ -23,6 +23,7 @@ pub struct Workspace {
     pub managing: RwSignal<Option<Managing>>,
     pub import_progress: RwSignal<Option<Progress>>,
     pub sidebar_stale: Trigger,
+    pub model_stale: Trigger,
     offline: RwSignal<bool>,
     searching: RwSignal<bool>,
     /// The sidebar is not as it starts: folded away on a wide screen, or drawn out on a phone.
@@ -38,6 +39,7 @@ impl Workspace {
     pub fn hear(self, news: &News) {
         match news {
             News::Event(_, Event::Sidebar {}) => self.sidebar_stale.notify(),
+            News::Event(_, Event::Model {}) => self.model_stale.notify(),
             News::Event(_, Event::Import(progress)) => self.import_progress.set(Some(*progress)),
             News::Event(_, Event::Ready {}) => self.set_offline(false),
             News::Event(..) => {}
@@ -81,7 +83,12 @@ pub fn workspace() -> AnyView {
         });
         on_cleanup(|| shortcut.remove());
     });
-    Effect::watch(move || pathname.track(), move |(), _, _| close_drawer(sidebar_toggled), false);
+    let on_leaving = move |(): &(), _: Option<&()>, _| {
+        close_drawer(sidebar_toggled);
+        searching.set(false);
+        actions.error.set(None);
+    };
+    Effect::watch(move || pathname.track(), on_leaving, false);
     let toast = move |error| {
         view! { <div class="toast" role="alert"><span>{error}</span>{icon_button(LuX, t.close, move |_| actions.error.set(None))}</div> }
     };
