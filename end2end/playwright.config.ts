@@ -8,5 +8,5 @@ export default defineConfig({
   timeout: 90_000,
   expect: { timeout: 15_000 },
   reporter: "list",
-  use: { launchOptions },
+  use: { launchOptions, actionTimeout: 30_000 },
 });

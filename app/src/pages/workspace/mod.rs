@@ -83,12 +83,12 @@ pub fn workspace() -> AnyView {
         });
         on_cleanup(|| shortcut.remove());
     });
-    let on_leaving = move |(): &(), _: Option<&()>, _| {
+    let on_leaving = move |_: &String, _: Option<&String>, _| {
         close_drawer(sidebar_toggled);
         searching.set(false);
         actions.error.set(None);
     };
-    Effect::watch(move || pathname.track(), on_leaving, false);
+    Effect::watch(move || pathname.get(), on_leaving, false);
     let toast = move |error| {
         view! { <div class="toast" role="alert"><span>{error}</span>{icon_button(LuX, t.close, move |_| actions.error.set(None))}</div> }
     };
