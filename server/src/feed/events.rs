@@ -26,9 +26,10 @@ pub struct Batch {
 impl Batch {
     /// Reads the next changes, none past `until`. Each event shows its subject as it is now.
     pub async fn read(db: &Db, audience: Audience, after: i64, until: i64) -> Result<Self> {
-        const TEXT: &str = "SELECT c.seq, c.kind, c.subject, CAST(octet_length(m.content) AS BIGINT) FROM changes c
-            LEFT JOIN messages m ON m.conversation = c.conversation AND m.position = c.subject
-            WHERE c.conversation = $1 AND c.seq > $2 AND c.seq <= $3 ORDER BY c.seq LIMIT $4";
+        // As a join, PostgreSQL may read the whole conversation for each change.
+        const TEXT: &str = "SELECT c.seq, c.kind, c.subject,
+                (SELECT CAST(octet_length(content) AS BIGINT) FROM messages WHERE conversation = $1 AND position = c.subject)
+            FROM changes c WHERE c.conversation = $1 AND c.seq > $2 AND c.seq <= $3 ORDER BY c.seq LIMIT $4";
         let mut changes: Vec<(i64, Change, i64, Option<i64>)> =
             sql!(TEXT, audience.conversation(), after, until, CHANGES_AT_ONCE as i64).all(db).await?;
         let taken = how_many_at_once(changes.iter().map(|change| change.3));
