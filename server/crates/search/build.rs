@@ -21,7 +21,7 @@ with open(output, 'wb') as file:
 struct Wheel {
     platform: &'static str,
     sha256: &'static str,
-    library: String,
+    file: String,
 }
 
 fn main() -> ExitCode {
@@ -61,13 +61,13 @@ fn embed() -> Result<(), Box<dyn std::error::Error>> {
     // A copy, so that emptying the cache can't break a build that Cargo believes is prepared.
     fs::copy(archive, out_dir.join("onnxruntime.gz"))?;
     println!("cargo::rustc-cfg=embedded_runtime");
-    println!("cargo::rustc-env=COTHREAD_RUNTIME_FILE={name}/{}", wheel.library);
+    println!("cargo::rustc-env=COTHREAD_RUNTIME_FILE={name}/{}", wheel.file);
     Ok(())
 }
 
 fn wheel_for_target() -> Result<Wheel, String> {
     let [os, arch, abi] = ["OS", "ARCH", "ENV"].map(|part| env::var(format!("CARGO_CFG_TARGET_{part}")));
-    let (platform, sha256, library) = match (os.as_deref(), arch.as_deref(), abi.as_deref()) {
+    let (platform, sha256, file) = match (os.as_deref(), arch.as_deref(), abi.as_deref()) {
         (Ok("linux"), Ok("x86_64"), Ok("gnu")) => (
             "manylinux_2_28_x86_64",
             "0a83bdb70d143cede762b677789bf2a7acca54b3fb82565601d5c30695aa933c",
@@ -88,7 +88,7 @@ fn wheel_for_target() -> Result<Wheel, String> {
         }
         _ => return Err("there is no wheel for this target, so only ORT_DYLIB_PATH will do.".into()),
     };
-    Ok(Wheel { platform, sha256, library })
+    Ok(Wheel { platform, sha256, file })
 }
 
 fn user_cache() -> Option<PathBuf> {
@@ -112,7 +112,7 @@ fn download(wheel: &Wheel, scratch: &Path) -> Result<PathBuf, Box<dyn std::error
 
     let file = fs::read_dir(wheels)?.next().ok_or("pip saved no wheel.")??.path();
     let archive = scratch.join("library.gz");
-    let member = format!("onnxruntime/capi/{}", wheel.library);
+    let member = format!("onnxruntime/capi/{}", wheel.file);
     run(python().args(["-c", EXTRACT_AND_COMPRESS]).arg(file).arg(member).arg(&archive))?;
     Ok(archive)
 }

@@ -24,8 +24,9 @@ pub type Result<T> = sqlx::Result<T>;
 const STATEMENT_CACHE: usize = 256;
 /// Statements are written as index lookups in the order of their joins, as SQLite runs them. Left to itself, PostgreSQL
 /// would keep a plan that scans a table because it was small when the statement was prepared.
-const PLANNING: &str = "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
-    SET join_collapse_limit = 1; SET jit = off";
+/// The timeout frees the rows of a server that froze in mid-transaction.
+const SESSION_SETTINGS: &str = "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
+    SET join_collapse_limit = 1; SET jit = off; SET idle_in_transaction_session_timeout = '15s'";
 
 /// Readers have a pool of their own, so that writers waiting for a lock never starve them.
 #[derive(Clone)]
@@ -76,8 +77,9 @@ impl Db {
         let options = options.statement_cache_capacity(STATEMENT_CACHE).disable_statement_logging();
         // A pool would retry a refused connection for half a minute and then name no cause.
         options.connect().await.context("PostgreSQL could not be reached")?;
-        let pool =
-            || pool::<Postgres>(8).after_connect(|connection, _| connection.execute(PLANNING).map_ok(drop).boxed());
+        let pool = || {
+            pool::<Postgres>(8).after_connect(|connection, _| connection.execute(SESSION_SETTINGS).map_ok(drop).boxed())
+        };
         Ok(Self::Postgres {
             readers: pool().connect_lazy_with(options.clone()),
             writers: pool().connect_lazy_with(options),

@@ -57,12 +57,14 @@ async fn compare(chat: &Chat, watcher: &mut Watcher, seed: u64) {
     loop {
         let fresh = Transcript::new(chat.page("limit=1000&html=true").await);
         watcher.until(|seen| seen.cursor() >= fresh.cursor()).await;
+        let streaming = fresh.messages().filter(|message| message.status == Status::Streaming);
+        for reply in streaming {
+            let has_its_text =
+                |seen: &Transcript| seen.get(reply.position).unwrap().content.starts_with(&reply.content);
+            watcher.until(|seen| has_its_text(seen) || seen.cursor() > fresh.cursor()).await;
+        }
         // A turn may have moved on while the page or the events were read.
         if chat.page("limit=1").await.cursor == fresh.cursor() {
-            let streaming = fresh.messages().filter(|message| message.status == Status::Streaming);
-            for reply in streaming.filter(|reply| reply.last_error.is_none()) {
-                watcher.until(|seen| seen.get(reply.position).unwrap().content.starts_with(&reply.content)).await;
-            }
             let settled = |transcript: &Transcript| {
                 let messages = transcript.messages().map(|message| match message.status {
                     Status::Streaming => json!([message.position, message.attempt, message.last_error]),
