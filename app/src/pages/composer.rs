@@ -10,7 +10,7 @@ use super::workspace::Workspace;
 use crate::boot::is_admin;
 use crate::browser::storage;
 use crate::texts::{fill, texts};
-use crate::widgets::{Task, icon, is_live, notice};
+use crate::widgets::{Task, icon, is_live, notice, set_if_changed};
 use crate::wire::{CurrentModel, MAX_MESSAGE_BYTES, ModelSource};
 use crate::{api, paths};
 
@@ -68,7 +68,7 @@ impl Composer {
     fn changed(self) {
         let (text, key) = (self.text(), self.draft_key());
         let empty = text.trim().is_empty();
-        self.is_empty.maybe_update(|was| std::mem::replace(was, empty) != empty);
+        set_if_changed(self.is_empty, empty);
         self.edits.update_value(|edits| *edits += 1);
         let edit = self.edits.get_value();
         if text.len() <= SAVE_AT_ONCE_BYTES {

@@ -29,6 +29,11 @@ pub fn is_live() -> ReadSignal<bool> {
     live
 }
 
+/// Sets a signal, and wakes its readers only if that changes it.
+pub fn set_if_changed(signal: RwSignal<bool>, value: bool) {
+    signal.maybe_update(|held| std::mem::replace(held, value) != value);
+}
+
 pub fn icon_button(picture: Icon, label: &'static str, click: impl Fn(MouseEvent) + 'static) -> AnyView {
     let click: Box<dyn Fn(MouseEvent)> = Box::new(click);
     view! { <button type="button" class="icon-button" aria-label=label title=label on:click=click>{icon(picture)}</button> }

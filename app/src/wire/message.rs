@@ -154,6 +154,11 @@ impl Message {
         self.author_type == AuthorType::Agent
     }
 
+    /// For a model's reply, the position of the question that it answers.
+    pub fn question(&self) -> Option<i64> {
+        self.reply_to.filter(|_| self.is_reply())
+    }
+
     pub fn is_by(&self, user_id: &str) -> bool {
         self.author.id.as_deref() == Some(user_id)
     }

@@ -116,10 +116,13 @@ impl Db {
     }
 }
 
-/// How many texts of these sizes to load together: at least one, and about 4 MiB of them.
-pub fn how_many_at_once(sizes: impl Iterator<Item = Option<i64>>) -> usize {
+/// Of the texts that a query found, at most `limit`: how many to load together (at least one, and about 4 MiB of
+/// them), and whether more may follow.
+pub fn how_many_at_once(sizes: impl ExactSizeIterator<Item = Option<i64>>, limit: usize) -> (usize, bool) {
+    let found = sizes.len();
     let before_each = sizes.scan(0, |total, size| Some(std::mem::replace(total, *total + size.unwrap_or(0))));
-    before_each.take_while(|bytes| *bytes < 4 << 20).count()
+    let taken = before_each.take_while(|bytes| *bytes < 4 << 20).count();
+    (taken, taken < found || taken == limit)
 }
 
 fn pool<D: sqlx::Database>(size: u32) -> PoolOptions<D> {

@@ -32,8 +32,7 @@ impl Batch {
             FROM changes c WHERE c.conversation = $1 AND c.seq > $2 AND c.seq <= $3 ORDER BY c.seq LIMIT $4";
         let mut changes: Vec<(i64, Change, i64, Option<i64>)> =
             sql!(TEXT, audience.conversation(), after, until, CHANGES_AT_ONCE as i64).all(db).await?;
-        let taken = how_many_at_once(changes.iter().map(|change| change.3));
-        let may_have_more = taken < changes.len() || taken == CHANGES_AT_ONCE;
+        let (taken, may_have_more) = how_many_at_once(changes.iter().map(|change| change.3), CHANGES_AT_ONCE);
         changes.truncate(taken);
         let positions: BTreeSet<i64> = changes.iter().map(|change| change.2).filter(|subject| *subject > 0).collect();
         let messages = audience.each(db, positions).await?;

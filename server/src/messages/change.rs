@@ -51,7 +51,7 @@ pub async fn delete_message(
         WHERE conversation = $1 AND position = $2";
     let (db, conversation, me) = (&turns.hub.site.db, viewer.conversation(), viewer.caller.id.to_string());
     let message = viewer.audience(false).one(db, position).await?;
-    let question = message.reply_to.filter(|_| message.is_reply());
+    let question = message.question();
     let allowed = match question {
         _ if viewer.is_owner() => true,
         Some(question) => viewer.audience(false).one(db, question).await?.is_by(&me),

@@ -91,9 +91,8 @@ impl Search {
             WHERE e.text_number > $1 ORDER BY e.text_number LIMIT $2";
         let (db, sizes) = (&self.hub.site.db, format!("SELECT CAST(octet_length(m.content) AS BIGINT) {FROM}"));
         let sizes: Vec<Option<i64>> = sql!(sizes, *cursor, ENTRIES_AT_ONCE).all(db).await?;
-        let taken = how_many_at_once(sizes.iter().copied()) as i64;
-        let more = taken < sizes.len() as i64 || taken == ENTRIES_AT_ONCE;
-        let changed: Vec<Changed> = sql!(format!("{SELECT} {FROM}"), *cursor, taken).all(db).await?;
+        let (taken, more) = how_many_at_once(sizes.into_iter(), ENTRIES_AT_ONCE as usize);
+        let changed: Vec<Changed> = sql!(format!("{SELECT} {FROM}"), *cursor, taken as i64).all(db).await?;
         let Some(last) = changed.last().map(|entry| entry.number) else { return Ok(false) };
         let (writer, index) = (writer.clone(), self.index.clone());
         let apply = move || {

@@ -90,7 +90,7 @@ async fn retry(State(turns): State<Turns>, viewer: Viewer, Path(at): Path<Messag
         WHERE conversation = $1 AND position = $2 AND author_type = 'human' AND NOT deleted";
     let conversation = viewer.conversation();
     let message = viewer.audience(false).one(&turns.hub.site.db, at.position).await?;
-    let question = message.reply_to.filter(|_| message.is_reply()).unwrap_or(at.position);
+    let question = message.question().unwrap_or(at.position);
     let mut edit = Edit::of(&turns.hub, conversation).await?;
     if queue::enqueue(&mut edit, &[(conversation, question, viewer.caller.id)]).await? == 0 {
         return Err(Problem::conflict("already_queued", "This question is queued or being answered already."));

@@ -23,8 +23,7 @@ struct Offered {
 pub fn toolbar(session: Session, position: i64, editing: RwSignal<bool>) -> AnyView {
     let (t, me) = (texts(), my_id());
     let offered = Memo::new(move |_| {
-        let question =
-            session.with_message(position, |message| message.reply_to.filter(|_| message.is_reply())).flatten();
+        let question = session.with_message(position, Message::question).flatten();
         let asked_by_me = question.and_then(|question| session.with_message(question, |question| question.is_by(&me)));
         let offer = |message: &Message| Offered {
             any: !message.deleted,

@@ -11,7 +11,7 @@ use crate::browser::morph::morph;
 use crate::pages::composer::sends;
 use crate::texts::{fill, texts};
 use crate::transcript::Slot;
-use crate::widgets::{Task, avatar, button, icon, icon_button, time};
+use crate::widgets::{Task, avatar, button, icon, icon_button, set_if_changed, time};
 use crate::wire::{Message, Rewording, Status};
 use crate::{api, browser, markdown, paths};
 
@@ -26,9 +26,7 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
     // Buttons are made only for a row that is pointed at or focused, which keeps long pages light.
     let reached = RwSignal::new(false);
     let editing = RwSignal::new(session.rewordings.read_value().contains_key(&position));
-    let reach = move || {
-        reached.maybe_update(|reached| !std::mem::replace(reached, true));
-    };
+    let reach = move || set_if_changed(reached, true);
     let is_target = move || session.target.get() == Some(position);
     let class = move || {
         let streaming = session.with_message(position, |message| message.status == Status::Streaming) == Some(true);

@@ -12,7 +12,7 @@ use super::{outbox, row};
 use crate::api;
 use crate::texts::{fill, texts};
 use crate::transcript::Transcript;
-use crate::widgets::{Task, icon};
+use crate::widgets::{Task, icon, set_if_changed};
 
 /// How near an edge, in pixels, the next page starts to load.
 const LOAD_MARGIN: i32 = 1000;
@@ -52,7 +52,7 @@ pub fn transcript(session: Session) -> AnyView {
         let Some(scroller) = scroller() else { return };
         let from_end = -scroller.scroll_top();
         let from_start = scroller.scroll_height() - scroller.client_height() - from_end;
-        session.away_from_end.maybe_update(|away| std::mem::replace(away, from_end > 80) != (from_end > 80));
+        set_if_changed(session.away_from_end, from_end > 80);
         for (edge, distance) in [(Edge::Older, from_start), (Edge::Newer, from_end)] {
             if distance < LOAD_MARGIN {
                 load_page(session, paging, edge);

@@ -12,7 +12,7 @@ pub use manage::Managing;
 use super::search::search_dialog;
 use crate::browser::stream::{self, News};
 use crate::texts::texts;
-use crate::widgets::{Task, icon, icon_button};
+use crate::widgets::{Task, icon, icon_button, set_if_changed};
 use crate::wire::{Event, Progress, User};
 use crate::{api, paths};
 
@@ -49,7 +49,7 @@ impl Workspace {
     }
 
     pub fn set_offline(self, offline: bool) {
-        self.offline.maybe_update(|was| std::mem::replace(was, offline) != offline);
+        set_if_changed(self.offline, offline);
     }
 
     /// Follows the events of a page that shows no conversation, for as long as the calling owner lives.
