@@ -86,6 +86,10 @@ fn search(needles: &Needles, page: &Page, mut found: impl FnMut(usize)) -> Resul
         search(view)?;
         looser_readings(view).try_for_each(|view| search(&view))?;
     }
+    needles.search(&Folded::new(&page.completed), |mask, range| {
+        found(mask);
+        add(&mut hits.on_page, range);
+    })?;
     Ok(hits)
 }
 

@@ -81,6 +81,10 @@ fn is_cut_off(folded: &Folded, range: Range<usize>) -> bool {
 
 /// Spaced otherwise, a short needle must be whole words: "Tom" is in "T o m", but not in "to make".
 fn fits(needle: &Needle, folded: &Folded, range: Range<usize>) -> bool {
+    // Folding takes Korean syllables apart, and one with a final consonant is another syllable.
+    if folded.view.text[range.end..].starts_with(|c| ('\u{11a8}'..='\u{11c2}').contains(&c)) {
+        return false;
+    }
     range.len() >= UNMISTAKABLE_BYTES
         || needle.gaps[1..range.len()] == folded.gaps[range.start + 1..range.end]
         || !(folded.splits_word(range.start) || folded.splits_word(range.end))

@@ -6,8 +6,8 @@ use comrak::arena_tree::NodeEdge;
 use comrak::nodes::{LineColumn, Node, NodeValue};
 use comrak::{Arena, Options};
 
-use crate::maths;
 use crate::view::{LEADING_ESCAPE, View, decode};
+use crate::{MARK, maths};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -31,12 +31,15 @@ pub struct Page<'a> {
     pub spans: Vec<Span>,
     /// Where the last shown text ended in the source.
     cursor: usize,
+    /// Addresses that the page completes with a scheme, each after a mark that keeps them apart.
+    pub completed: View,
 }
 
 impl<'a> Page<'a> {
     pub fn new(source: &'a str) -> Self {
         let roles = vec![Role::Syntax; source.len()];
-        let mut page = Self { source, view: View::default(), roles, spans: Vec::new(), cursor: 0 };
+        let mut page =
+            Self { source, view: View::default(), roles, spans: Vec::new(), cursor: 0, completed: View::default() };
         let (arena, lines) = (Arena::new(), line_starts(source));
         let offset =
             |at: LineColumn| lines.get(at.line.saturating_sub(1)).map_or(source.len(), |line| line + at.column);
@@ -58,7 +61,7 @@ impl<'a> Page<'a> {
 
     fn enter(&mut self, node: Node<'_>, range: Range<usize>) {
         let rest = &self.source[range.clone()];
-        let after_first_line = range.start + rest.find(['\n', '\r']).unwrap_or(0)..range.end;
+        let after_first_line = || range.start + rest.find(['\n', '\r']).unwrap_or(0)..range.end;
         match &node.data().value {
             NodeValue::Text(text) => {
                 // Lines of plain text are one stretch, so that one mark stands for however many are hidden.
@@ -67,7 +70,10 @@ impl<'a> Page<'a> {
                 let (end_of_last_line, traced) = (self.cursor, self.trace(text, range, true));
                 self.show(&traced, joined.then_some(end_of_last_line));
             }
-            NodeValue::HtmlInline(tag) if matches!(tag.as_str(), "<br>" | "<br/>" | "<br />") => self.part_words(),
+            NodeValue::HtmlInline(tag) if matches!(tag.as_str(), "<br>" | "<br/>" | "<br />") => {
+                self.roles[range].fill(Role::Shown);
+                self.part_words();
+            }
             NodeValue::SoftBreak | NodeValue::LineBreak => self.part_words(),
             NodeValue::HtmlInline(tag) => self.show_literal(tag, range),
             NodeValue::HtmlBlock(block) => self.show_literal(&block.literal, range),
@@ -75,13 +81,19 @@ impl<'a> Page<'a> {
             NodeValue::Math(math) => self.show_maths(&math.literal, range),
             NodeValue::MathBlock(block) => self.show_maths(&block.literal, range),
             NodeValue::CodeBlock(block) if block.info.split_whitespace().next() == Some("math") => {
-                self.show_maths(&block.literal, after_first_line);
+                self.show_maths(&block.literal, after_first_line());
             }
             NodeValue::CodeBlock(block) => {
-                self.show_literal(&block.literal, if block.fenced { after_first_line } else { range });
+                self.show_literal(&block.literal, if block.fenced { after_first_line() } else { range });
             }
             NodeValue::Link(link) | NodeValue::Image(link) if node.first_child().is_none() => {
                 self.show_literal(&link.url, range);
+            }
+            NodeValue::Link(link) if !rest.is_empty() => {
+                if let Some(scheme @ ("http://" | "mailto:")) = link.url.strip_suffix(rest) {
+                    self.completed.push(&format!("\n{MARK}\n{scheme}"), range.start..range.start);
+                    self.completed.push_verbatim(rest, range.start);
+                }
             }
             NodeValue::Item(_) | NodeValue::TaskItem(_) => {
                 let number = rest.bytes().take_while(u8::is_ascii_digit).count();

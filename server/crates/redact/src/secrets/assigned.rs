@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Match, Regex};
 
-use super::{Kind, value};
+use super::lookalikes::{CODE, ORDINARY_WORD, could_be_secret};
+use super::{Kind, case_changes, value};
 use crate::view::regex;
 
 const PASSWORD_NAMES: &str = r"(?i-u:pass(?:word|wd|phrase|code)|pwd|(?:\b|_)(?:pass|pw))|密码|密碼|口令";
@@ -13,11 +14,11 @@ const KEY_NAMES: &str = concat!(
     r"(?i-u:secret(?:[_ -]?(?:id|key(?:_base)?))?|token|credentials?",
     r"|(?:api|access|account|app|auth|private|license|master|encryption|signing)[_ -]?key|_key)|密钥|秘钥|密鑰|令牌"
 );
-/// From the end of a name to its value: a sign (perhaps after a type), words, or a table's next cell.
+/// From the end of a name to its value: a sign (perhaps after a type), words, a table's next cell, or just a space.
 const ASSIGNS: &str = concat!(
-    r#"(?:\\?["'`]?\]?(?::[ ]*&?(?i-u:str|string))?[ \t]*(?::=|=>|[:=])[ \t]*"#,
-    r"|(?: (?:for|of|to)(?: [[:word:].@-]+){1,3})? (?:is|was|to)(?: now| set to)?(?::\s*| +)",
-    r"|[ ]*(?:就?是|改?为|改成|设置?[为成])[ :]*|:\s+|\t|>)"
+    r#"(?<sign>\\?["'`]?\]?(?::[ ]*&?(?i-u:str|string))?[ \t]*(?::=|=>|[:=])[ \t]*(?:\n+[ \t]*)?)"#,
+    r"|(?: (?:for|of|to|on)(?: [[:word:].@-]+){1,3})? (?:is|was|to)(?: now| set to)?(?::\s*| +)",
+    r"|[ ]*(?:就?是|改?为|改成|设置?[为成])[ :]*|\t|>|(?<space>[ ]+)"
 );
 const VALUE: &str =
     r#"(?:\\?"([^"\n]*?)\\?"|'([^'\n]*)'|`([^`\n]+)`|[“‘「]([^”’」\n]*)[”’」]|([!#-&(-_a-~\p{Latin}]+))"#;
@@ -34,25 +35,12 @@ const IN_PLACE: &[&str] = &[
 
 static NAMED: LazyLock<[(Kind, Regex); 2]> = LazyLock::new(|| {
     [(Kind::Password, PASSWORD_NAMES), (Kind::Key, KEY_NAMES)]
-        .map(|(kind, names)| (kind, regex(&format!("(?:{names})(?:{ASSIGNS}|[ ]+)"))))
+        .map(|(kind, names)| (kind, regex(&format!("(?:{names})(?:{ASSIGNS})"))))
 });
 static LEADING_VALUE: LazyLock<Regex> = LazyLock::new(|| regex(&format!("^{VALUE}")));
+static NEXT_FIELD: LazyLock<Regex> = LazyLock::new(|| regex(r"</|\\n|[;,&][[:word:]]+="));
 static PLACED: LazyLock<Vec<Regex>> = LazyLock::new(|| IN_PLACE.iter().map(|pattern| regex(pattern)).collect());
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    regex(concat!(
-        r"(?i)^[$%]?[<{\[(].*[>}\])%s]$|^\$[{(]|^\{\{|^%\w+%$|^(?-i:\$(?:[A-Z_][A-Z_0-9]*|[a-zA-Z_]+))$|x{5}|\*{3}|\.{3}|[…█]",
-        r"|(?:^|[_ -])(?:your|example|placeholder|here|redacted|dummy|enter|insert|replace)(?:$|[_ -])|^your|你的|您的",
-        r"|^(?:(?:my|the|new|old|db|user|test|some|api|access|auth|secret)[_ -]?)*(?:pass(?:word|wd)?|pwd|secret|token|key)$",
-        r"|^(?:true|false|null|none|nil|undefined|str|string|text|required|optional|bearer|basic)$"
-    ))
-});
-/// A call, an index, a field, a path, a generic type or a name of several words.
-static CODE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(concat!(
-        r"^[&*!@$]?[[:alpha:]_][[:word:].:]*[(\[<]|^[(\[{<\\/=]|^[.~]/|://|^[iuf](?:8|16|32|64)$",
-        r"|^[&*$]?[[:alpha:]_]+(?:(?:\.|->|::|_)[[:alpha:]_]+)+[0-9]?$"
-    ))
-});
+const MAX_PHRASE_BYTES: usize = 100;
 /// Bounds the work for each name.
 const MAX_VALUE_BYTES: usize = 4096;
 
@@ -61,51 +49,61 @@ pub fn find(text: &str) -> impl Iterator<Item = (Kind, Range<usize>)> {
     let placed = placed.filter(|found| could_be_secret(found.as_str())).map(|found| (Kind::Password, found.range()));
     placed.chain(NAMED.iter().flat_map(move |(kind, name)| {
         let mut done = 0;
-        name.find_iter(text).filter_map(move |name| {
-            let range = (name.start() >= done).then(|| named_value(*kind, text, name.range()))??;
-            done = range.end;
-            Some((*kind, range))
+        name.captures_iter(text).filter_map(move |name| {
+            let (start, end) = (name.get_match().start(), name.get_match().end());
+            let rest = (start >= done).then(|| &text[end..text.floor_char_boundary(end + MAX_VALUE_BYTES)])?;
+            let found = value(&LEADING_VALUE.captures(rest)?)?;
+            let secret = secret_in(found, rest, *kind, &name, &text[..start]);
+            // A long value is read once, however many names are in it.
+            if secret.is_some() || found.len() > MAX_PHRASE_BYTES {
+                done = end + found.start() + secret.unwrap_or(found.as_str()).len();
+            }
+            secret.map(|_| (*kind, end + found.start()..done))
         })
     }))
 }
 
-fn named_value(kind: Kind, text: &str, name: Range<usize>) -> Option<Range<usize>> {
-    let rest = &text[name.end..text.floor_char_boundary(name.end + MAX_VALUE_BYTES)];
-    let found = value(&LEADING_VALUE.captures(rest)?)?;
-    let (quoted, naming) = (found.start() > 0, &text[name.clone()]);
-    let word_start = text[..name.start].bytes().rev().take(64).take_while(u8::is_ascii_graphic).count();
-    let prefix = &text[name.start - word_start..name.start];
-    let mut secret = found.as_str();
+/// `found` is the value at the start of `rest`, which follows the name.
+fn secret_in<'a>(found: Match<'a>, rest: &str, kind: Kind, naming: &Captures, before: &str) -> Option<&'a str> {
+    let name = naming.get_match();
+    let before = &before[before.ceil_char_boundary(before.len().saturating_sub(64))..];
+    let prefix = before.rsplit(char::is_whitespace).next()?;
+    let (quoted, mut secret) = (found.start() > 0, found.as_str());
     if !quoted {
-        let ends: &[char] = if prefix.contains(['?', '&']) { &['&', ';', ')'] } else { &[';'] };
-        secret = secret.split(ends).next()?.split("</").next()?.split("\\n").next()?;
-        secret = secret.trim_end_matches(['.', ',', ':', ')', ']', '}', '*', '\\', '?']);
+        secret = NEXT_FIELD.split(secret).next()?;
+        secret = if prefix.contains(['?', '&']) { secret.split(['&', ')']).next()? } else { secret };
+        secret = secret.trim_end_matches(['.', ',', ';', ':', ')', ']', '}', '*', '\\', '?']);
     }
-    let has = |test: fn(&u8) -> bool| secret.as_bytes().iter().any(test);
-    let has_symbol = secret.trim_end_matches('!').contains(['!', '@', '#', '$', '%', '^', '&', '+']);
-    let is_word = !has(u8::is_ascii_digit) && !has_symbol;
-    let is_setting = prefix.starts_with("--")
-        || naming.contains([':', '='])
-            && naming.starts_with(['P', '_'])
-            && naming.chars().nth(1).is_some_and(|c| c.is_ascii_uppercase());
-    let is_mention = naming.ends_with(' ')
-        && naming.split_whitespace().count() == 1
-        && !naming.contains([':', '=', '是', '为'])
-        && !is_setting;
+    // Emphasis around a value is left to the rendered text, where it is gone.
+    if secret.starts_with('*') && found.as_str().contains(&format!("{secret}*")) {
+        return None;
+    }
+    let is_element = prefix.contains('<') && name.as_str().ends_with('>');
+    if is_element && !found.as_str().contains("</") {
+        return None;
+    }
+    let is_word = !secret.trim_end_matches('!').contains(|c: char| c.is_ascii_digit() || "!@#$%^&+".contains(c));
+    let is_random = secret.len() >= 20 && !secret.contains(['_', '-', '.']) && case_changes(secret) * 3 >= secret.len();
+    let sign = naming.name("sign").map_or("", |sign| sign.as_str());
+    let same_line = !sign.contains('\n');
+    let is_variable = !sign.is_empty() && !name.as_str().contains(char::is_lowercase) && name.as_str().is_ascii();
+    let is_env = is_variable && sign == "=" && !secret.contains(['(', '[', '/', '.']);
+    let is_flag = prefix.starts_with("--");
+    let after = rest[found.start() + secret.len()..].trim_start_matches(['.', '*']);
+    let ends_clause = !after.starts_with(|c: char| c.is_ascii() && c != '\n' && c != '\r');
+    let is_stated = naming.name("space").is_none()
+        && !name.as_str().ends_with('\t')
+        && !sign.contains('=')
+        && ends_clause
+        && !ORDINARY_WORD.is_match(secret);
     let likely = match kind {
-        _ if !quoted && CODE.is_match(secret) => false,
-        Kind::Password if is_mention => !is_word && secret.len() >= 6,
-        Kind::Password => quoted || is_setting || !is_word,
-        _ => secret.len() >= 8 && !secret.contains(' ') && !is_word,
+        _ if !quoted && !is_random && !is_env && CODE.is_match(secret) => false,
+        Kind::Password if naming.name("space").is_some() && !is_flag => !is_word && secret.len() >= 6,
+        Kind::Password if secret.len() > MAX_PHRASE_BYTES && secret.contains(' ') => false,
+        // The quote that follows a prompt such as `"Password: "` closes it.
+        Kind::Password if quoted => same_line && secret.starts_with(|c| !" ,);+".contains(c)) && !secret.ends_with(' '),
+        Kind::Password => !is_word || is_random || same_line && (is_variable || is_flag || is_element || is_stated),
+        _ => secret.len() >= 8 && secret.bytes().all(|byte| byte.is_ascii_graphic()) && (!is_word || is_random),
     };
-    let start = name.end + found.start();
-    (likely && could_be_secret(secret)).then_some(start..start + secret.len())
-}
-
-fn could_be_secret(value: &str) -> bool {
-    value.chars().count() >= 4 && value.contains(char::is_alphanumeric) && !is_placeholder(value)
-}
-
-pub fn is_placeholder(value: &str) -> bool {
-    PLACEHOLDER.is_match(value)
+    (likely && could_be_secret(secret)).then_some(secret)
 }

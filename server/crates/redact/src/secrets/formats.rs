@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::assigned::is_placeholder;
-use super::{Kind, value};
+use super::lookalikes::is_placeholder;
+use super::{Kind, case_changes, value};
 use crate::view::regex;
 
 /// Each starts at a word boundary. `\w` and the like are ASCII only, so that Chinese text ends a key.
@@ -45,7 +45,7 @@ const EMAIL: &str = r"://[\w.%+-]*:[!-.0-~]*@|([[:alnum:]][\w.%+'-]*@(?:[[:alnum
 const PHONE: &str = concat!(
     r"(\+[1-9]\d{0,2}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d){6,12}\b",
     r"|(?:\b1[ .-]?)?\([2-9]\d\d\)[ .-]?\d{3}[ .-]?\d{4}\b",
-    r"|\b(?:1[.-])?[2-9]\d\d(?:-\d{3}-|\.\d{3}\.)\d{4}\b",
+    r"|\b(?:1[.-])?[2-9]\d\d(?:[ -]\d{3}[ -]|\.\d{3}\.)\d{4}\b",
     r"|\b(?:(?:00)?86[ -]?)?1(?:[38]\d|4[5-9]|5[0-35-9]|6[2567]|7[0-8]|9[0-35-9])(?:[ -]?\d{4}){2}\b",
     r"|\b0[1-9]\d{1,2}-[2-9]\d{6,7}\b)"
 );
@@ -93,10 +93,9 @@ fn is_key(key: &str) -> bool {
 
 /// It has no prefix: 40 characters of Base64, told from names and paths by how often the letter case changes.
 fn is_aws_secret(before: &str, key: &str, after: &str) -> bool {
-    let changes = key.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_uppercase() != pair[1].is_ascii_uppercase());
     let capitals = key.bytes().filter(u8::is_ascii_uppercase).count();
     let stands_alone = !before.ends_with(['-', '_', '.']) && !after.starts_with(['-', '_', '=']);
-    key.len() == 40 && stands_alone && changes.count() >= 10 && (10..=30).contains(&capitals)
+    key.len() == 40 && stands_alone && case_changes(key) >= 10 && (10..=30).contains(&capitals)
 }
 
 fn is_email(_: &str, address: &str, after: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod assigned;
 mod formats;
+mod lookalikes;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -64,4 +65,9 @@ pub fn find_secrets(markdown: &str) -> Vec<Secret> {
 /// The first group that took part, so that each alternative of a pattern can have its own.
 fn value<'a>(captures: &regex::Captures<'a>) -> Option<regex::Match<'a>> {
     captures.iter().skip(1).flatten().next()
+}
+
+/// Frequent in random text, rare in names.
+fn case_changes(text: &str) -> usize {
+    text.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_uppercase() != pair[1].is_ascii_uppercase()).count()
 }
