@@ -3,12 +3,23 @@
 pub const SIGN_IN: &str = "/sign-in";
 pub const IMPORT: &str = "/import";
 pub const ACCOUNT: &str = "/settings";
+pub const INBOX: &str = "/inbox";
+pub const SHARES: &str = "/settings/shares";
 pub const PEOPLE: &str = "/settings/people";
 pub const MODELS: &str = "/settings/models";
 
 /// Whether someone who is not signed in may open `path`.
 pub fn is_public(path: &str) -> bool {
-    path == SIGN_IN || path.starts_with("/welcome/")
+    path == SIGN_IN || holds_token(path)
+}
+
+pub fn holds_token(path: &str) -> bool {
+    path.starts_with("/welcome/") || path.starts_with("/s/")
+}
+
+/// Whether `path` is closed to guests.
+pub fn needs_account(path: &str) -> bool {
+    path == IMPORT || path.starts_with(ACCOUNT)
 }
 
 pub fn sign_in(then: &str) -> String {

@@ -5,15 +5,18 @@ CREATE TABLE workspace (
     identity TEXT NOT NULL,
     address TEXT,
     embedding_model TEXT,
-    search_number BIGINT NOT NULL DEFAULT 0
+    search_number BIGINT NOT NULL DEFAULT 0,
+    reach BIGINT NOT NULL DEFAULT 0
 );
 
 CREATE TABLE users (
     id BIGINT PRIMARY KEY,
     name TEXT NOT NULL,
-    folded_name TEXT NOT NULL UNIQUE,
+    folded_name TEXT UNIQUE,
     password_hash TEXT,
     admin BOOLEAN NOT NULL,
+    guest BOOLEAN NOT NULL DEFAULT FALSE,
+    disabled BOOLEAN NOT NULL DEFAULT FALSE,
     reach BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL
 );
@@ -56,12 +59,39 @@ CREATE TABLE conversations (
     last_position BIGINT NOT NULL DEFAULT 0,
     last_seq BIGINT NOT NULL DEFAULT 0,
     logged_seq BIGINT NOT NULL DEFAULT 0,
-    deleted BOOLEAN NOT NULL DEFAULT FALSE,
+    open BOOLEAN NOT NULL DEFAULT FALSE,
+    locked BOOLEAN NOT NULL DEFAULT FALSE,
+    archived BOOLEAN NOT NULL DEFAULT FALSE,
+    excerpted BOOLEAN NOT NULL DEFAULT FALSE,
+    forked_from BIGINT,
+    forked_through BIGINT,
+    trashed_at BIGINT,
+    purged BOOLEAN NOT NULL DEFAULT FALSE,
     created_at BIGINT NOT NULL,
     updated_at BIGINT NOT NULL
 );
 CREATE INDEX conversations_to_log ON conversations (id) WHERE last_seq > logged_seq;
-CREATE INDEX conversations_to_purge ON conversations (id) WHERE deleted AND last_position > 0;
+CREATE INDEX conversations_to_erase ON conversations (id) WHERE purged AND last_position > 0;
+CREATE INDEX conversations_in_trash ON conversations (trashed_at) WHERE trashed_at IS NOT NULL AND NOT purged;
+CREATE INDEX conversations_open ON conversations (id) WHERE open;
+CREATE INDEX conversations_by_origin ON conversations (forked_from) WHERE forked_from IS NOT NULL;
+
+CREATE TABLE tags (
+    conversation BIGINT NOT NULL,
+    folded TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (conversation, folded)
+);
+CREATE INDEX tags_by_name ON tags (folded, conversation);
+
+CREATE TABLE bookmarks (
+    conversation BIGINT NOT NULL,
+    user_id BIGINT NOT NULL,
+    pinned BOOLEAN NOT NULL,
+    read_position BIGINT NOT NULL,
+    PRIMARY KEY (conversation, user_id)
+);
+CREATE INDEX bookmarks_pinned ON bookmarks (user_id, conversation) WHERE pinned;
 
 CREATE TABLE shares (
     id BIGINT PRIMARY KEY,
@@ -69,24 +99,52 @@ CREATE TABLE shares (
     token_hash TEXT NOT NULL UNIQUE,
     sealed_token TEXT NOT NULL,
     role TEXT NOT NULL,
+    anonymous BOOLEAN NOT NULL,
+    password_hash TEXT,
+    expires_at BIGINT NOT NULL,
+    expired BOOLEAN NOT NULL DEFAULT FALSE,
+    uses BIGINT NOT NULL DEFAULT 0,
+    used_at BIGINT,
     created_at BIGINT NOT NULL
 );
 CREATE INDEX shares_by_conversation ON shares (conversation);
+CREATE INDEX shares_to_expire ON shares (expires_at) WHERE NOT expired;
+
+CREATE TABLE share_users (
+    share_id BIGINT NOT NULL REFERENCES shares (id) ON DELETE CASCADE,
+    user_id BIGINT NOT NULL REFERENCES users (id),
+    banned BOOLEAN NOT NULL,
+    PRIMARY KEY (share_id, user_id)
+);
+
+CREATE TABLE excerpts (
+    share_id BIGINT PRIMARY KEY REFERENCES shares (id) ON DELETE CASCADE,
+    sealed_rules TEXT NOT NULL,
+    rules_version BIGINT NOT NULL DEFAULT 0,
+    follows_after BIGINT,
+    last_seq BIGINT NOT NULL DEFAULT 0
+);
+
+CREATE TABLE excerpt_entries (
+    share_id BIGINT NOT NULL REFERENCES excerpts (share_id) ON DELETE CASCADE,
+    position BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    as_of BIGINT NOT NULL,
+    waiting BOOLEAN NOT NULL,
+    PRIMARY KEY (share_id, position)
+);
+CREATE INDEX excerpt_entries_by_seq ON excerpt_entries (share_id, seq);
 
 CREATE TABLE members (
     conversation BIGINT NOT NULL REFERENCES conversations (id),
     user_id BIGINT NOT NULL REFERENCES users (id),
     role TEXT NOT NULL,
     share_id BIGINT,
+    expires_at BIGINT NOT NULL,
+    joined_at BIGINT NOT NULL,
     PRIMARY KEY (conversation, user_id)
 );
-CREATE INDEX members_by_user ON members (user_id, conversation);
-
-CREATE TABLE share_bans (
-    share_id BIGINT NOT NULL REFERENCES shares (id) ON DELETE CASCADE,
-    user_id BIGINT NOT NULL REFERENCES users (id),
-    PRIMARY KEY (share_id, user_id)
-);
+CREATE INDEX members_by_user ON members (user_id, conversation, role, expires_at, joined_at);
 
 CREATE TABLE messages (
     conversation BIGINT NOT NULL REFERENCES conversations (id),
@@ -94,6 +152,7 @@ CREATE TABLE messages (
     author_type TEXT NOT NULL,
     author_id BIGINT,
     author_name TEXT NOT NULL,
+    author_guest BOOLEAN NOT NULL,
     client_id TEXT,
     import_key TEXT,
     reply_to BIGINT,
@@ -108,6 +167,11 @@ CREATE TABLE messages (
     created_at BIGINT NOT NULL,
     edited_at BIGINT,
     edited_seq BIGINT NOT NULL DEFAULT 0,
+    mark TEXT,
+    marked_by TEXT,
+    quote_position BIGINT,
+    quote_text TEXT,
+    attachments TEXT,
     content TEXT NOT NULL,
     reasoning TEXT NOT NULL,
     PRIMARY KEY (conversation, position)
@@ -115,6 +179,58 @@ CREATE TABLE messages (
 CREATE INDEX replies_by_question ON messages (conversation, reply_to, position) WHERE author_type = 'agent';
 CREATE UNIQUE INDEX messages_by_client_id ON messages (conversation, author_id, client_id) WHERE client_id IS NOT NULL;
 CREATE UNIQUE INDEX messages_by_import_key ON messages (conversation, import_key) WHERE import_key IS NOT NULL;
+CREATE INDEX messages_by_quote ON messages (conversation, quote_position) WHERE quote_position IS NOT NULL;
+CREATE INDEX messages_by_mark ON messages (conversation, mark, position) WHERE mark IS NOT NULL;
+
+CREATE TABLE attachments (
+    id BIGINT NOT NULL,
+    conversation BIGINT NOT NULL,
+    position BIGINT,
+    uploader BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    size BIGINT NOT NULL,
+    is_text BOOLEAN NOT NULL,
+    expires_at BIGINT,
+    PRIMARY KEY (id, conversation)
+);
+CREATE INDEX attachments_by_message ON attachments (conversation, position);
+CREATE INDEX attachments_to_erase ON attachments (expires_at) WHERE expires_at IS NOT NULL;
+
+CREATE TABLE annotations (
+    conversation BIGINT NOT NULL,
+    id BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    reply_to BIGINT,
+    author_id BIGINT NOT NULL,
+    author_name TEXT NOT NULL,
+    author_guest BOOLEAN NOT NULL,
+    client_id TEXT,
+    content TEXT NOT NULL,
+    quote TEXT,
+    occurrence BIGINT NOT NULL,
+    resolved_by TEXT,
+    deleted BOOLEAN NOT NULL DEFAULT FALSE,
+    created_at BIGINT NOT NULL,
+    edited_at BIGINT,
+    PRIMARY KEY (conversation, id)
+);
+CREATE INDEX annotations_by_message ON annotations (conversation, position);
+
+CREATE TABLE notices (
+    id BIGINT PRIMARY KEY,
+    user_id BIGINT NOT NULL,
+    conversation BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    annotation BIGINT NOT NULL,
+    kind TEXT NOT NULL,
+    actor_name TEXT NOT NULL,
+    actor_guest BOOLEAN NOT NULL,
+    seen BOOLEAN NOT NULL DEFAULT FALSE,
+    created_at BIGINT NOT NULL,
+    UNIQUE (conversation, position, annotation, user_id)
+);
+CREATE INDEX notices_by_user ON notices (user_id, created_at, id);
+CREATE INDEX notices_unseen ON notices (user_id) WHERE NOT seen;
 
 CREATE TABLE changes (
     conversation BIGINT NOT NULL,

@@ -8,15 +8,20 @@ CREATE TABLE workspace (
     address TEXT,
     embedding_model TEXT,
     -- The last number given to a search entry. Numbers are drawn under this row's lock, so they commit in order.
-    search_number BIGINT NOT NULL DEFAULT 0
+    search_number BIGINT NOT NULL DEFAULT 0,
+    -- Rises whenever the set of conversations that are open to the workspace changes.
+    reach BIGINT NOT NULL DEFAULT 0
 );
 
 CREATE TABLE users (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
-    folded_name TEXT NOT NULL UNIQUE,
+    -- NULL for a guest, whose name is only a label.
+    folded_name TEXT UNIQUE,
     password_hash TEXT,
     admin BOOLEAN NOT NULL,
+    guest BOOLEAN NOT NULL DEFAULT FALSE,
+    disabled BOOLEAN NOT NULL DEFAULT FALSE,
     -- Rises whenever the set of conversations that they can read changes.
     reach BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL
@@ -54,7 +59,7 @@ CREATE TABLE providers (
     created_at BIGINT NOT NULL
 );
 
--- A deleted conversation keeps an empty row, which tells readers and search indexes that it has gone.
+-- A purged conversation keeps an empty row, which tells readers and search indexes that it has gone.
 CREATE TABLE conversations (
     id INTEGER PRIMARY KEY,
     title TEXT NOT NULL,
@@ -65,12 +70,44 @@ CREATE TABLE conversations (
     last_seq BIGINT NOT NULL DEFAULT 0,
     -- Changes up to here have their search entries.
     logged_seq BIGINT NOT NULL DEFAULT 0,
-    deleted BOOLEAN NOT NULL DEFAULT FALSE,
+    -- Every account is a collaborator.
+    open BOOLEAN NOT NULL DEFAULT FALSE,
+    locked BOOLEAN NOT NULL DEFAULT FALSE,
+    archived BOOLEAN NOT NULL DEFAULT FALSE,
+    -- Whether it has a visitor link, whose excerpt each change must be carried to.
+    excerpted BOOLEAN NOT NULL DEFAULT FALSE,
+    -- Its messages up to `forked_through` are copies of that conversation's, at the same positions.
+    forked_from BIGINT,
+    forked_through BIGINT,
+    -- Nobody can read it. Its owner can restore it until it is purged.
+    trashed_at BIGINT,
+    purged BOOLEAN NOT NULL DEFAULT FALSE,
     created_at BIGINT NOT NULL,
     updated_at BIGINT NOT NULL
 );
 CREATE INDEX conversations_to_log ON conversations (id) WHERE last_seq > logged_seq;
-CREATE INDEX conversations_to_purge ON conversations (id) WHERE deleted AND last_position > 0;
+CREATE INDEX conversations_to_erase ON conversations (id) WHERE purged AND last_position > 0;
+CREATE INDEX conversations_in_trash ON conversations (trashed_at) WHERE trashed_at IS NOT NULL AND NOT purged;
+CREATE INDEX conversations_open ON conversations (id) WHERE open;
+CREATE INDEX conversations_by_origin ON conversations (forked_from) WHERE forked_from IS NOT NULL;
+
+CREATE TABLE tags (
+    conversation BIGINT NOT NULL,
+    folded TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (conversation, folded)
+) WITHOUT ROWID;
+CREATE INDEX tags_by_name ON tags (folded, conversation);
+
+-- What one person has of a conversation for themselves.
+CREATE TABLE bookmarks (
+    conversation BIGINT NOT NULL,
+    user_id BIGINT NOT NULL,
+    pinned BOOLEAN NOT NULL,
+    read_position BIGINT NOT NULL,
+    PRIMARY KEY (conversation, user_id)
+) WITHOUT ROWID;
+CREATE INDEX bookmarks_pinned ON bookmarks (user_id, conversation) WHERE pinned;
 
 CREATE TABLE shares (
     id INTEGER PRIMARY KEY,
@@ -78,26 +115,63 @@ CREATE TABLE shares (
     token_hash TEXT NOT NULL UNIQUE,
     sealed_token TEXT NOT NULL,
     role TEXT NOT NULL,
+    anonymous BOOLEAN NOT NULL,
+    password_hash TEXT,
+    -- The largest number, for never.
+    expires_at BIGINT NOT NULL,
+    -- The access that it gave has been taken away.
+    expired BOOLEAN NOT NULL DEFAULT FALSE,
+    uses BIGINT NOT NULL DEFAULT 0,
+    used_at BIGINT,
     created_at BIGINT NOT NULL
 );
 CREATE INDEX shares_by_conversation ON shares (conversation);
+CREATE INDEX shares_to_expire ON shares (expires_at) WHERE NOT expired;
+
+-- Who has joined by a link. Someone whom the owner removed is banned from the links that existed then.
+CREATE TABLE share_users (
+    share_id BIGINT NOT NULL REFERENCES shares (id) ON DELETE CASCADE,
+    user_id BIGINT NOT NULL REFERENCES users (id),
+    banned BOOLEAN NOT NULL,
+    PRIMARY KEY (share_id, user_id)
+) WITHOUT ROWID;
+
+-- What a visitor link shows.
+CREATE TABLE excerpts (
+    share_id BIGINT PRIMARY KEY REFERENCES shares (id) ON DELETE CASCADE,
+    -- Its title, masks and files, as sealed JSON. The version rises when a live excerpt gains a mask.
+    sealed_rules TEXT NOT NULL,
+    rules_version BIGINT NOT NULL DEFAULT 0,
+    -- For a live excerpt: later messages are added as they finish.
+    follows_after BIGINT,
+    last_seq BIGINT NOT NULL DEFAULT 0
+);
+
+-- An excerpt's messages, and also its feed: a row is renumbered when it changes, so its numbers tell a visitor
+-- nothing of what else goes on. Position 0 says that the title, the masks or access may have changed.
+CREATE TABLE excerpt_entries (
+    share_id BIGINT NOT NULL REFERENCES excerpts (share_id) ON DELETE CASCADE,
+    position BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    -- A message that was edited after this point of the conversation's feed is withheld.
+    as_of BIGINT NOT NULL,
+    -- In a live excerpt: a reply that is unfinished or replaced, and will be shown if that changes.
+    waiting BOOLEAN NOT NULL,
+    PRIMARY KEY (share_id, position)
+) WITHOUT ROWID;
+CREATE INDEX excerpt_entries_by_seq ON excerpt_entries (share_id, seq);
 
 CREATE TABLE members (
     conversation BIGINT NOT NULL REFERENCES conversations (id),
     user_id BIGINT NOT NULL REFERENCES users (id),
     role TEXT NOT NULL,
-    -- The link that they came by.
+    -- The link that they came by, or whose excerpt they read, and when it ends.
     share_id BIGINT,
+    expires_at BIGINT NOT NULL,
+    joined_at BIGINT NOT NULL,
     PRIMARY KEY (conversation, user_id)
 ) WITHOUT ROWID;
-CREATE INDEX members_by_user ON members (user_id, conversation);
-
--- Someone whom the owner removed can't come back by a link that existed then.
-CREATE TABLE share_bans (
-    share_id BIGINT NOT NULL REFERENCES shares (id) ON DELETE CASCADE,
-    user_id BIGINT NOT NULL REFERENCES users (id),
-    PRIMARY KEY (share_id, user_id)
-) WITHOUT ROWID;
+CREATE INDEX members_by_user ON members (user_id, conversation, role, expires_at, joined_at);
 
 CREATE TABLE messages (
     conversation BIGINT NOT NULL REFERENCES conversations (id),
@@ -105,6 +179,7 @@ CREATE TABLE messages (
     author_type TEXT NOT NULL,
     author_id BIGINT,
     author_name TEXT NOT NULL,
+    author_guest BOOLEAN NOT NULL,
     client_id TEXT,
     import_key TEXT,
     reply_to BIGINT,
@@ -120,6 +195,13 @@ CREATE TABLE messages (
     created_at BIGINT NOT NULL,
     edited_at BIGINT,
     edited_seq BIGINT NOT NULL DEFAULT 0,
+    mark TEXT,
+    marked_by TEXT,
+    -- The passage is emptied once the quoted message no longer holds it.
+    quote_position BIGINT,
+    quote_text TEXT,
+    -- JSON, so that reading a page needs no join.
+    attachments TEXT,
     content TEXT NOT NULL,
     reasoning TEXT NOT NULL,
     PRIMARY KEY (conversation, position)
@@ -127,6 +209,65 @@ CREATE TABLE messages (
 CREATE INDEX replies_by_question ON messages (conversation, reply_to, position) WHERE author_type = 'agent';
 CREATE UNIQUE INDEX messages_by_client_id ON messages (conversation, author_id, client_id) WHERE client_id IS NOT NULL;
 CREATE UNIQUE INDEX messages_by_import_key ON messages (conversation, import_key) WHERE import_key IS NOT NULL;
+CREATE INDEX messages_by_quote ON messages (conversation, quote_position) WHERE quote_position IS NOT NULL;
+CREATE INDEX messages_by_mark ON messages (conversation, mark, position) WHERE mark IS NOT NULL;
+
+-- A fork's rows have the ids of the originals, and share their bytes.
+CREATE TABLE attachments (
+    id BIGINT NOT NULL,
+    conversation BIGINT NOT NULL,
+    -- NULL until a message lists it.
+    position BIGINT,
+    uploader BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    size BIGINT NOT NULL,
+    -- UTF-8, and small enough for an excerpt's masks to be applied.
+    is_text BOOLEAN NOT NULL,
+    -- Set while no message lists it. After this time it is erased.
+    expires_at BIGINT,
+    PRIMARY KEY (id, conversation)
+) WITHOUT ROWID;
+CREATE INDEX attachments_by_message ON attachments (conversation, position);
+CREATE INDEX attachments_to_erase ON attachments (expires_at) WHERE expires_at IS NOT NULL;
+
+CREATE TABLE annotations (
+    conversation BIGINT NOT NULL,
+    -- The number of the feed's row that made it, so ids rise with time.
+    id BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    -- The first annotation of its thread.
+    reply_to BIGINT,
+    author_id BIGINT NOT NULL,
+    author_name TEXT NOT NULL,
+    author_guest BOOLEAN NOT NULL,
+    client_id TEXT,
+    content TEXT NOT NULL,
+    quote TEXT,
+    occurrence BIGINT NOT NULL,
+    resolved_by TEXT,
+    deleted BOOLEAN NOT NULL DEFAULT FALSE,
+    created_at BIGINT NOT NULL,
+    edited_at BIGINT,
+    PRIMARY KEY (conversation, id)
+);
+CREATE INDEX annotations_by_message ON annotations (conversation, position);
+
+-- The inbox. A row holds no text. Position and annotation are 0 where they don't apply.
+CREATE TABLE notices (
+    id INTEGER PRIMARY KEY,
+    user_id BIGINT NOT NULL,
+    conversation BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    annotation BIGINT NOT NULL,
+    kind TEXT NOT NULL,
+    actor_name TEXT NOT NULL,
+    actor_guest BOOLEAN NOT NULL,
+    seen BOOLEAN NOT NULL DEFAULT FALSE,
+    created_at BIGINT NOT NULL,
+    UNIQUE (conversation, position, annotation, user_id)
+);
+CREATE INDEX notices_by_user ON notices (user_id, created_at, id);
+CREATE INDEX notices_unseen ON notices (user_id) WHERE NOT seen;
 
 -- The feed. A row names what changed and holds no text.
 CREATE TABLE changes (
@@ -163,7 +304,7 @@ CREATE TABLE snapshots (
 );
 
 -- The workspace-wide log that search indexes follow: a row for each message, renumbered when it changes.
--- Position 0 says that the whole conversation was deleted.
+-- Position 0 says that the whole conversation was purged.
 CREATE TABLE search_entries (
     conversation BIGINT NOT NULL,
     position BIGINT NOT NULL,

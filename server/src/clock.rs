@@ -5,6 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// The expiry of what doesn't expire.
+pub const NEVER: i64 = i64::MAX;
 
 pub fn now() -> i64 {
     Timestamp::now().as_millisecond()

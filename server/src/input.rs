@@ -6,8 +6,10 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::db::storable;
+use crate::id::Id;
 use crate::problem::{Problem, Result};
 
 /// Room for the longest message with every character escaped.
@@ -61,6 +63,11 @@ pub fn one_line(text: &str) -> String {
     storable(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
 }
 
+/// Names that differ only in case, width or spacing are the same name.
+pub fn fold(name: &str) -> String {
+    one_line(&name.nfkc().collect::<String>()).to_lowercase()
+}
+
 /// A name or title: one line that is neither empty nor too long.
 pub fn label(what: &str, text: &str, most_chars: usize) -> Result<String> {
     let line = one_line(text);
@@ -73,11 +80,37 @@ pub fn label(what: &str, text: &str, most_chars: usize) -> Result<String> {
     }
 }
 
+pub fn client_id(id: &str) -> Result<String> {
+    const MOST_BYTES: usize = 512;
+    let detail = || Problem::invalid("bad_request", format!("`client_id` must have from 1 to {MOST_BYTES} bytes."));
+    (1..=MOST_BYTES).contains(&id.len()).then(|| storable(id.to_owned())).ok_or_else(detail)
+}
+
 /// A page size from 1 to `most`.
 pub fn limit(asked: Option<i64>, default: i64, most: i64) -> Result<i64> {
     let limit = asked.unwrap_or(default);
     let detail = || Problem::invalid("bad_request", format!("`limit` is {limit}; it must be from 1 to {most}."));
     (1..=most).contains(&limit).then_some(limit).ok_or_else(detail)
+}
+
+/// Reads a page's `next`, which is a time and an id. With none, the page starts at the newest.
+pub fn page_mark(before: Option<&str>) -> Result<(i64, Id)> {
+    let parse = |mark: &str| mark.split_once('_').and_then(|(at, id)| at.parse().ok().zip(id.parse().ok()));
+    let mark = before.map_or(Some((i64::MAX, Id(0))), parse);
+    mark.ok_or_else(|| Problem::invalid("bad_request", "`before` is not a page's `next`."))
+}
+
+/// Cuts rows, of which one more than `limit` was asked for, to a page. Returns its last if another page follows.
+pub fn cut_page<T>(rows: &mut Vec<T>, limit: i64) -> Option<&T> {
+    let more = rows.len() as i64 > limit;
+    rows.truncate(limit as usize);
+    rows.last().filter(|_| more)
+}
+
+/// Refuses a list that is longer than its limit.
+pub fn at_most(what: &str, count: usize, most: usize) -> Result<()> {
+    let detail = || Problem::invalid("too_long", format!("There are {count} {what}; the limit is {most}."));
+    (count <= most).then_some(()).ok_or_else(detail)
 }
 
 /// A request with no body at all counts as `None`.

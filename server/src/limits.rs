@@ -12,6 +12,7 @@ use crate::id::Id;
 use crate::problem::{Problem, Result};
 
 const STREAMS_PER_USER: usize = 1000;
+const GUESSING: &str = "There have been too many password attempts.";
 
 pub struct Limits {
     enforced: bool,
@@ -19,6 +20,9 @@ pub struct Limits {
     guesses_by_pair: DefaultKeyedRateLimiter<(String, IpAddr)>,
     guesses_by_name: DefaultKeyedRateLimiter<String>,
     guesses_by_address: DefaultKeyedRateLimiter<IpAddr>,
+    link_guesses_by_pair: DefaultKeyedRateLimiter<(Id, IpAddr)>,
+    link_guesses: DefaultKeyedRateLimiter<Id>,
+    guests: DefaultKeyedRateLimiter<Id>,
 }
 
 impl Limits {
@@ -30,6 +34,10 @@ impl Limits {
             // Looser than the pair, so that one guesser can't lock a colleague out.
             guesses_by_name: limiter(40, Duration::from_secs(10)),
             guesses_by_address: limiter(200, Duration::from_secs(1)),
+            // A whole office may open one link from one address.
+            link_guesses_by_pair: limiter(20, Duration::from_secs(5)),
+            link_guesses: limiter(200, Duration::from_secs(2)),
+            guests: limiter(1000, Duration::from_secs(10)),
         }
     }
 
@@ -38,10 +46,18 @@ impl Limits {
     }
 
     pub fn password_attempt(&self, folded_name: &str, address: IpAddr) -> Result<()> {
-        const CAUSE: &str = "There have been too many password attempts.";
-        self.check(&self.guesses_by_address, &address, CAUSE)?;
-        self.check(&self.guesses_by_pair, &(folded_name.to_owned(), address), CAUSE)?;
-        self.check(&self.guesses_by_name, &folded_name.to_owned(), CAUSE)
+        self.check(&self.guesses_by_address, &address, GUESSING)?;
+        self.check(&self.guesses_by_pair, &(folded_name.to_owned(), address), GUESSING)?;
+        self.check(&self.guesses_by_name, &folded_name.to_owned(), GUESSING)
+    }
+
+    pub fn link_password_attempt(&self, share: Id, address: IpAddr) -> Result<()> {
+        self.check(&self.link_guesses_by_pair, &(share, address), GUESSING)?;
+        self.check(&self.link_guesses, &share, GUESSING)
+    }
+
+    pub fn another_guest(&self, share: Id) -> Result<()> {
+        self.check(&self.guests, &share, "Too many guests have joined by this link.")
     }
 
     pub fn another_stream(&self, open: usize) -> Result<()> {

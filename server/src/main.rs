@@ -1,25 +1,36 @@
 //! The `cothread` binary. `docs/architecture.md` gives a tour of its modules.
 
 mod accounts;
+mod annotations;
+mod attachments;
 mod cli;
 mod clock;
 mod conversations;
 mod db;
 mod feed;
+mod files;
+mod forks;
+mod headline;
 mod id;
 mod imports;
+mod inbox;
 mod input;
 mod limits;
 mod messages;
 mod models;
+mod notices;
 mod problem;
+mod quoting;
 mod search;
 mod secrets;
 mod serve;
 mod shares;
 mod site;
+mod together;
+mod trash;
 mod turns;
 mod typeset;
+mod upkeep;
 mod viewer;
 mod web;
 

@@ -39,6 +39,14 @@ impl Problem {
         Self::new(StatusCode::FORBIDDEN, "forbidden", detail)
     }
 
+    pub fn locked() -> Self {
+        Self::new(StatusCode::FORBIDDEN, "locked", "The owner has locked this conversation, so it is read-only.")
+    }
+
+    pub fn dead_link() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "link_dead", "This link no longer works. Ask the owner for a new one.")
+    }
+
     /// The one answer for what doesn't exist and for what the caller may not see.
     pub fn not_found() -> Self {
         Self::new(StatusCode::NOT_FOUND, "not_found", "This doesn't exist, or you have no access to it.")
@@ -85,7 +93,14 @@ macro_rules! internal_errors {
         }
     )*};
 }
-internal_errors!(sqlx::Error, std::io::Error, serde_json::Error, tokio::task::JoinError, cothread_search::Error);
+internal_errors!(
+    sqlx::Error,
+    std::io::Error,
+    serde_json::Error,
+    tokio::task::JoinError,
+    cothread_search::Error,
+    object_store::Error
+);
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {

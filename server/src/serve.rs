@@ -14,13 +14,15 @@ use tokio::sync::oneshot;
 use crate::cli::{Serve, Switch};
 use crate::db::sql;
 use crate::feed::Hub;
+use crate::files::Files;
 use crate::limits::Limits;
 use crate::models::{DEFAULT_TEMPERATURE, Models, Remote};
 use crate::search::Search;
 use crate::secrets::Vault;
+use crate::shares::Shares;
 use crate::site::Site;
 use crate::turns::Turns;
-use crate::{accounts, conversations, web};
+use crate::{accounts, upkeep, web};
 
 /// How long requests that are under way get to finish at a shutdown.
 const GRACE: Duration = Duration::from_secs(3);
@@ -35,6 +37,7 @@ pub async fn serve(options: Serve) -> Result<()> {
         db: options.store.open().await?,
         limits: Arc::new(Limits::new(options.rate_limit == Switch::On)),
         vault: Arc::new(Vault::open(options.secret_key.as_deref(), data_dir)?),
+        files: Files::open(data_dir)?,
         public_url: options.store.public_url.as_deref().map(Arc::from),
     };
     let fixed = options.model_url.zip(options.model).map(|(base_url, model)| Remote {
@@ -52,11 +55,11 @@ pub async fn serve(options: Serve) -> Result<()> {
     let search = Search::start(hub.clone(), &data_dir.join("index"), embedding_model).await?;
     let models = Models::new(hub.clone(), fixed, options.starter_model);
     let turns = Turns::start(hub.clone(), models.clone());
-    let router = web::router(&hub, models, &turns, search, data_dir.clone());
+    let shares = Shares::new(hub.clone());
+    let router = web::router(&hub, models, &turns, search, shares.clone());
     announce(&site, listener.local_addr()?).await?;
 
-    let db = site.db.clone();
-    tokio::spawn(async move { conversations::purge_deleted(&db).await });
+    upkeep::start(turns.clone(), shares.clone());
 
     let (stop, stopped) = oneshot::channel::<()>();
     // Events are small and must not wait for the previous one's acknowledgement.
@@ -71,6 +74,7 @@ pub async fn serve(options: Serve) -> Result<()> {
     hub.close();
     let _ = tokio::time::timeout(GRACE, serving).await;
     turns.shut_down().await?;
+    shares.count_uses().await?;
     Ok(site.db.fold_log().await?)
 }
 

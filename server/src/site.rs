@@ -8,6 +8,7 @@ use axum::http::header;
 use axum::http::request::Parts;
 
 use crate::db::Db;
+use crate::files::Files;
 use crate::limits::Limits;
 use crate::secrets::Vault;
 
@@ -16,6 +17,7 @@ pub struct Site {
     pub db: Db,
     pub limits: Arc<Limits>,
     pub vault: Arc<Vault>,
+    pub files: Files,
     /// With no slash at its end.
     pub public_url: Option<Arc<str>>,
 }

@@ -27,6 +27,18 @@ pub struct Composer {
     pub task: Task,
 }
 
+/// What an open conversation adds to its composer.
+#[derive(Default)]
+pub struct Extras {
+    pub above: Option<AnyView>,
+    /// Buttons for the bar.
+    pub tools: Option<AnyView>,
+    /// Offered while it is `Some` and nothing is typed.
+    pub stop: Signal<Option<Callback<()>>>,
+    /// Runs at each change that the reader makes.
+    pub typed: Option<Callback<()>>,
+}
+
 impl Composer {
     pub fn new(place: &str) -> Self {
         Self {
@@ -83,14 +95,8 @@ impl Composer {
     }
 
     /// `send` gets the text and whether to ask the model, and clears the composer once the text is safe elsewhere.
-    /// `stop` is offered while it is `Some` and nothing is typed.
-    pub fn view(
-        self,
-        model: &CurrentModel,
-        above: AnyView,
-        send: impl Fn(String, bool) + Copy + 'static,
-        stop: Signal<Option<Callback<()>>>,
-    ) -> AnyView {
+    pub fn view(self, model: &CurrentModel, send: impl Fn(String, bool) + Copy + 'static, extras: Extras) -> AnyView {
+        let Extras { above, tools, stop, typed } = extras;
         let (t, live, ask, model) = (texts(), is_live(), RwSignal::new(true), following(model));
         Effect::new(move || {
             let Some(input) = self.input.get() else { return };
@@ -150,7 +156,7 @@ impl Composer {
                         placeholder=move || if ask.get() { t.ask_placeholder } else { t.say_placeholder }
                         readonly=self.task.busy
                         node_ref=self.input
-                        on:input=move |_| self.changed()
+                        on:input=move |_| { self.changed(); typed.inspect(|typed| typed.run(())); }
                         on:keydown=on_key
                     ></textarea>
                     <div class="composer-bar">
@@ -158,6 +164,7 @@ impl Composer {
                             {mode(true, LuSparkles, t.ask_model, t.ask_model_hint)}
                             {mode(false, LuUsers, t.say_to_team, t.say_to_team_hint)}
                         </div>
+                        {tools}
                         <span class="model">{move || model.get().name}</span>
                         <button
                             type="button"

@@ -96,8 +96,8 @@ pub fn join() -> AnyView {
         });
         view! {
             {page_title(|| t.join.to_owned())}
-            <h1>{title_or_default(&preview.title)}</h1>
-            <p class="quiet">{fill(t.join_lead, &preview.owner)}</p>
+            <h1>{title_or_default(&preview.title.unwrap_or_default())}</h1>
+            <p class="quiet">{fill(t.join_lead, &preview.owner.unwrap_or_default())}</p>
             {form}
         }
         .into_any()

@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
 
-use super::composer::{Composer, remember_audience};
+use super::composer::{Composer, Extras, remember_audience};
 use super::workspace::{Workspace, top_bar};
 use crate::texts::texts;
 use crate::widgets::{failed_page, load, loaded, page_title};
-use crate::wire::{Conversation, ConversationFields, CurrentModel, Draft, Message};
+use crate::wire::{Conversation, CurrentModel, Draft, Message, NewConversation};
 use crate::{api, browser, paths};
 
 pub fn home() -> AnyView {
@@ -34,12 +34,12 @@ fn first_message(model: &CurrentModel) -> AnyView {
     let made = StoredValue::new(None::<(String, Draft)>);
     let send = move |content: String, ask: bool| {
         let earlier = made.get_value();
-        let draft = Draft { client_id: browser::random_id(), content, ask, reply_to: None };
+        let draft = Draft { client_id: browser::random_id(), content, ask, ..Draft::default() };
         composer.task.run(async move {
             let (id, draft) = match earlier {
                 Some((id, tried)) if tried.content == draft.content => (id, tried),
                 Some((id, _)) => (id, draft),
-                None => (api::post::<Conversation>("/conversations", &ConversationFields::default()).await?.id, draft),
+                None => (api::post::<Conversation>("/conversations", &NewConversation::default()).await?.id, draft),
             };
             made.try_set_value(Some((id.clone(), draft.clone())));
             api::post::<Message>(&format!("/conversations/{id}/messages"), &draft).await?;
@@ -50,5 +50,5 @@ fn first_message(model: &CurrentModel) -> AnyView {
             Ok(())
         });
     };
-    composer.view(model, ().into_any(), send, Signal::stored(None))
+    composer.view(model, send, Extras::default())
 }

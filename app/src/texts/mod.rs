@@ -1,18 +1,31 @@
 //! Everything that the interface says, in English and Simplified Chinese.
 
-mod table;
+/// Declares a table and the function that gives it in the reader's language. Each line is a name, its English and its
+/// Chinese, so that neither language can miss one.
+macro_rules! texts {
+    ($table:ident, $function:ident; $($name:ident: $english:literal, $chinese:literal;)*) => {
+        pub struct $table {
+            $(pub $name: &'static str,)*
+        }
 
-pub use table::Texts;
+        pub fn $function() -> &'static $table {
+            match $crate::boot::boot().language {
+                $crate::boot::Language::English => &$table { $($name: $english,)* },
+                $crate::boot::Language::Chinese => &$table { $($name: $chinese,)* },
+            }
+        }
+    };
+}
+
+mod review;
+mod table;
+pub mod together;
+
+pub use review::review;
+pub use table::texts;
 
 use crate::api;
 use crate::boot::{Language, boot};
-
-pub fn texts() -> &'static Texts {
-    match boot().language {
-        Language::English => &table::ENGLISH,
-        Language::Chinese => &table::CHINESE,
-    }
-}
 
 /// Puts `value` in the first `{}`. With two slots, fill the one that holds users' text last.
 pub fn fill(template: &str, value: &str) -> String {

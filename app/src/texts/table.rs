@@ -1,16 +1,8 @@
-//! Each line is a name, its English and its Chinese, so that neither language can miss one.
-
-macro_rules! texts {
-    ($($name:ident: $english:literal, $chinese:literal;)*) => {
-        pub struct Texts {
-            $(pub $name: &'static str,)*
-        }
-        pub static ENGLISH: Texts = Texts { $($name: $english,)* };
-        pub static CHINESE: Texts = Texts { $($name: $chinese,)* };
-    };
-}
+//! What the interface says everywhere but in the features that have a table of their own.
 
 texts! {
+    Texts, texts;
+
     // Everywhere
     cancel: "Cancel", "取消";
     close: "Close", "关闭";

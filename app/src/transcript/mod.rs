@@ -1,19 +1,23 @@
 //! The event reducer: a page of messages plus the events after it always equals a fresh page.
 
 mod layout;
+mod threads;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 pub use layout::Slot;
+pub use threads::Thread;
 
-use crate::wire::{Delta, Event, Message, MessagePage, Status};
+use crate::wire::{Annotation, Delta, Event, Message, MessagePage, Status};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Transcript {
     /// Every message that a page or an event brought, in the window or not, so that a page which was on its way
     /// during an event can't bring back an older state.
     messages: BTreeMap<i64, Message>,
+    /// The same for annotations, by position and id.
+    annotations: BTreeMap<(i64, String), Annotation>,
     /// The unbroken stretch of positions that is loaded.
     first: i64,
     last: i64,
@@ -28,6 +32,8 @@ pub enum Applied {
     /// Only the streaming text at this position grew.
     Text(i64),
     Message(i64),
+    /// An annotation of the message at this position.
+    Annotation(i64),
     /// Text is missing before this delta. A new stream starts with all of it.
     Gap,
 }
@@ -47,6 +53,7 @@ impl Transcript {
             // Events keep a known message current, so the page's copy is never the better one for long.
             self.messages.entry(message.position).or_insert(message);
         }
+        self.remember(page.annotations);
         while self.messages.contains_key(&(self.first - 1)) {
             self.first -= 1;
         }
@@ -64,7 +71,14 @@ impl Transcript {
             Event::Message(message) => self.replace(*message),
             Event::Text(delta) => self.append(&delta, |message| &mut message.content),
             Event::Reasoning(delta) => self.append(&delta, |message| &mut message.reasoning),
+            Event::Annotation(annotation) => {
+                let position = annotation.position;
+                self.annotations.insert((position, annotation.id.clone()), *annotation);
+                Applied::Annotation(position)
+            }
             Event::Loading(_)
+            | Event::Presence(_)
+            | Event::Written(_)
             | Event::Done(_)
             | Event::Conversation(_)
             | Event::Ready {}
@@ -125,6 +139,10 @@ impl Transcript {
 
     pub fn window(&self) -> RangeInclusive<i64> {
         self.first..=self.last
+    }
+
+    pub fn last_position(&self) -> i64 {
+        self.last_position
     }
 
     pub fn has_older(&self) -> bool {

@@ -12,7 +12,7 @@ fn message(position: i64, author_type: &str, reply_to: Option<i64>) -> Message {
 }
 
 fn page(items: Vec<Message>, last_position: i64) -> MessagePage {
-    MessagePage { items, cursor: 10, last_position }
+    MessagePage { first_position: 1, annotations: Vec::new(), items, cursor: 10, last_position }
 }
 
 fn streaming(content: &str) -> Message {

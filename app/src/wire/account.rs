@@ -7,6 +7,15 @@ wire! {
         pub id: String,
         pub name: String,
         pub admin: bool,
+        /// Came by a link with just a name, and has no account.
+        pub guest: bool,
+        pub disabled: bool,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct UserFields {
+        /// A disabled account can't sign in, and its tokens and open pages stop working.
+        pub disabled: bool,
     }
 
     pub struct Credentials {

@@ -1,6 +1,6 @@
 //! Server-sent events.
 
-use super::{Message, Progress, Status};
+use super::{Annotation, Message, Presence, Progress, Status, Written};
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[serde(untagged)]
@@ -12,12 +12,16 @@ pub enum Event {
     /// The starter model is being downloaded for a reply.
     Loading(Progress),
     Done(Done),
+    /// The title, the settings or the members changed.
     Conversation(Retitled),
+    Annotation(Box<Annotation>),
+    Presence(Presence),
+    Written(Written),
     /// The stream has caught up, and what follows is live.
     Ready {},
     /// The cursor is not from this feed, or is too far behind: load the page again.
     Reset {},
-    /// The caller's list of conversations changed.
+    /// The caller's list of conversations, or their inbox, changed.
     Sidebar {},
     /// Another model answers from now on.
     Model {},
@@ -48,13 +52,16 @@ wire! {
 }
 
 impl Event {
-    pub const NAMES: [&str; 12] = [
+    pub const NAMES: [&str; 15] = [
         "message",
         "text",
         "reasoning",
         "loading",
         "done",
         "conversation",
+        "annotation",
+        "presence",
+        "written",
         "ready",
         "reset",
         "sidebar",
@@ -71,6 +78,9 @@ impl Event {
             Self::Loading(_) => "loading",
             Self::Done(_) => "done",
             Self::Conversation(_) => "conversation",
+            Self::Annotation(_) => "annotation",
+            Self::Presence(_) => "presence",
+            Self::Written(_) => "written",
             Self::Ready {} => "ready",
             Self::Reset {} => "reset",
             Self::Sidebar {} => "sidebar",
@@ -82,7 +92,7 @@ impl Event {
 
     /// Whether it is a row of the feed. Browsers repeat the last id on events that are not.
     pub fn has_id(&self) -> bool {
-        matches!(self, Self::Message(_) | Self::Done(_) | Self::Conversation(_))
+        matches!(self, Self::Message(_) | Self::Done(_) | Self::Conversation(_) | Self::Annotation(_))
     }
 
     /// `None` for a name or data that this version doesn't know.
@@ -95,6 +105,9 @@ impl Event {
             "loading" => Self::Loading(from_str(data).ok()?),
             "done" => Self::Done(from_str(data).ok()?),
             "conversation" => Self::Conversation(from_str(data).ok()?),
+            "annotation" => Self::Annotation(Box::new(from_str(data).ok()?)),
+            "presence" => Self::Presence(from_str(data).ok()?),
+            "written" => Self::Written(from_str(data).ok()?),
             "ready" => Self::Ready {},
             "reset" => Self::Reset {},
             "sidebar" => Self::Sidebar {},

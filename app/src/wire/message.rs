@@ -1,7 +1,12 @@
 //! Messages, and what can be done to them.
 
+use super::{Annotation, Mark};
+
 /// The longest message, in UTF-8 bytes.
 pub const MAX_MESSAGE_BYTES: usize = 2 << 20;
+/// The longest quoted passage, in characters.
+pub const MAX_QUOTE_CHARS: usize = 10_000;
+pub const MAX_ATTACHMENT_BYTES: u64 = 200 << 20;
 
 wire! {
     pub struct Message {
@@ -40,12 +45,39 @@ wire! {
         pub priority: Option<i64>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub client_id: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub mark: Option<Mark>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub marked_by: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub quote: Option<Quote>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub attachments: Vec<Attachment>,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct Quote {
+        pub position: i64,
+        /// A passage of that message, as written or as shown; by default all of it, up to the limit.
+        /// It is emptied once the message no longer holds it.
+        #[serde(default)]
+        pub text: String,
+    }
+
+    pub struct Attachment {
+        pub id: String,
+        pub name: String,
+        /// In bytes.
+        pub size: i64,
     }
 
     pub struct Author {
         /// The account. Models and imported authors have none.
         pub id: Option<String>,
         pub name: String,
+        /// They have no account, so nobody has vouched for the name.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub guest: bool,
     }
 
     #[derive(Copy, Eq)]
@@ -85,6 +117,7 @@ wire! {
         Filtered,
     }
 
+    #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct Draft {
         /// Any string unique to the author. Sending it again returns the first message.
@@ -95,6 +128,11 @@ wire! {
         pub ask: bool,
         #[serde(default)]
         pub reply_to: Option<i64>,
+        #[serde(default)]
+        pub quote: Option<Quote>,
+        /// The ids of files that the author uploaded to this conversation.
+        #[serde(default)]
+        pub attachments: Vec<String>,
     }
 
     #[serde(deny_unknown_fields)]
@@ -107,8 +145,12 @@ wire! {
         pub items: Vec<Message>,
         /// Events continue from here.
         pub cursor: i64,
-        /// The conversation's newest position.
+        /// The oldest and the newest position that the caller can read.
+        pub first_position: i64,
         pub last_position: i64,
+        /// With `annotations=true`: those beside these messages.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub annotations: Vec<Annotation>,
     }
 
     /// What the model was given for a reply.

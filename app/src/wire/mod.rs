@@ -10,18 +10,26 @@ macro_rules! wire {
 }
 
 mod account;
+mod annotation;
 mod conversation;
 mod event;
+mod inbox;
 mod message;
 mod model;
 mod search;
+mod share;
+mod together;
 
 pub use account::*;
+pub use annotation::*;
 pub use conversation::*;
 pub use event::*;
+pub use inbox::*;
 pub use message::*;
 pub use model::*;
 pub use search::*;
+pub use share::*;
+pub use together::*;
 
 /// A request signed by the browser's cookie must carry this header to change anything.
 pub const CSRF_HEADER: &str = "x-requested-with";

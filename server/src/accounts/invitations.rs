@@ -12,7 +12,7 @@ use crate::clock::{self, DAY};
 use crate::db::{Db, sql};
 use crate::feed::Hub;
 use crate::id::Id;
-use crate::input::{Json, Path};
+use crate::input::{Json, Path, fold};
 use crate::problem::{Problem, Result};
 use crate::secrets::{hash_token, new_token};
 use crate::site::{BaseUrl, Site};
@@ -43,7 +43,7 @@ pub async fn setup_link(db: &Db, base: &str) -> Result<Option<String>> {
 }
 
 pub async fn reset_link(db: &Db, name: &str, base: &str) -> Result<Option<String>> {
-    match sql!("SELECT id FROM users WHERE folded_name = $1", users::fold(name)).optional(db).await? {
+    match sql!("SELECT id FROM users WHERE folded_name = $1", fold(name)).optional(db).await? {
         Some(user) => Ok(create(db, InvitationKind::Reset, Some(user), base).await?.url),
         None => Ok(None),
     }
@@ -118,7 +118,7 @@ pub async fn accept_welcome(
         Some(user) => sessions::set_password(&mut tx, user, hash).await.map(|()| user)?,
         None => users::create_user(&mut tx, &given.name, kind != InvitationKind::Member, Some(hash)).await?,
     };
-    let cookie = sessions::start_session(&mut tx, user, &base).await?;
+    let (_, cookie) = sessions::start_session(&mut tx, user, &base).await?;
     tx.commit().await?;
     hub.recheck(user);
     Ok((StatusCode::NO_CONTENT, cookie))

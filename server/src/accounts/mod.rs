@@ -2,14 +2,14 @@
 
 mod credentials;
 mod invitations;
-mod passwords;
+pub mod passwords;
 mod sessions;
 mod users;
 
 pub use credentials::issue_token;
 pub use invitations::{reset_link, setup_link};
-pub use sessions::renew_session;
-pub use users::create_user;
+pub use sessions::{SetCookie, cookie, renew_session, start_session};
+pub use users::{create_guest, create_user};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -23,6 +23,7 @@ pub fn routes(hub: Hub) -> OpenApiRouter {
         .routes(routes!(credentials::list_tokens, credentials::create_token))
         .routes(routes!(credentials::revoke_token))
         .routes(routes!(users::list_users))
+        .routes(routes!(users::change_user))
         .routes(routes!(invitations::list_invitations, invitations::invite))
         .routes(routes!(invitations::withdraw_invitation))
         .routes(routes!(invitations::preview_welcome, invitations::accept_welcome))

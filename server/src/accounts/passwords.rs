@@ -15,9 +15,13 @@ const MAX_PASSWORD_BYTES: usize = 1024;
 static AT_ONCE: Semaphore = Semaphore::const_new(2);
 
 pub async fn hash(password: String) -> Result<String> {
-    if password.chars().count() < MIN_PASSWORD_CHARS || password.len() > MAX_PASSWORD_BYTES {
+    hash_of_at_least(MIN_PASSWORD_CHARS, password).await
+}
+
+pub async fn hash_of_at_least(least_chars: usize, password: String) -> Result<String> {
+    if password.chars().count() < least_chars || password.len() > MAX_PASSWORD_BYTES {
         let detail =
-            format!("A password needs at least {MIN_PASSWORD_CHARS} characters, in up to {MAX_PASSWORD_BYTES} bytes.");
+            format!("A password needs at least {least_chars} characters, in up to {MAX_PASSWORD_BYTES} bytes.");
         return Err(Problem::invalid("password_length", detail));
     }
     let hashed = with_argon2(password, |argon2, password| argon2.hash_password(password)).await?;

@@ -13,20 +13,22 @@ use crate::clock::{self, DAY};
 use crate::db::{Db, Tx, sql};
 use crate::feed::Hub;
 use crate::id::Id;
-use crate::input::Json;
+use crate::input::{Json, fold};
 use crate::problem::{Problem, Result};
 use crate::site::{BaseUrl, Site};
-use crate::viewer::{Caller, SESSION_COOKIE};
+use crate::viewer::{Anyone, Caller, SESSION_COOKIE};
 
 /// A session ends after this long without a page being opened.
 const IDLE_LIFE: Duration = DAY.saturating_mul(30);
 
 pub type SetCookie = [(HeaderName, String); 1];
 
-pub async fn start_session(tx: &mut Tx, user: Id, base: &BaseUrl) -> Result<SetCookie> {
+/// Returns the token, and the header that gives it to a browser.
+pub async fn start_session(tx: &mut Tx, user: Id, base: &BaseUrl) -> Result<(String, SetCookie)> {
     sql!("DELETE FROM credentials WHERE user_id = $1 AND expires_at < $2", user, clock::now()).run(&mut *tx).await?;
     let session = credentials::issue(tx, user, None, Some(clock::after(IDLE_LIFE))).await?;
-    Ok(cookie(session.token.unwrap_or_default(), 400, base))
+    let token = session.token.unwrap_or_default();
+    Ok((token.clone(), cookie((SESSION_COOKIE.into(), token), 400, base)))
 }
 
 /// Pushes a session's end back, at most once a day.
@@ -40,8 +42,8 @@ pub async fn renew_session(db: &Db, caller: &Caller) -> Result<()> {
     Ok(())
 }
 
-fn cookie(token: String, days: i64, base: &BaseUrl) -> SetCookie {
-    let cookie = Cookie::build((SESSION_COOKIE, token))
+pub fn cookie(name_and_value: (String, String), days: i64, base: &BaseUrl) -> SetCookie {
+    let cookie = Cookie::build(name_and_value)
         .path("/")
         .http_only(true)
         .same_site(SameSite::Lax)
@@ -52,10 +54,12 @@ fn cookie(token: String, days: i64, base: &BaseUrl) -> SetCookie {
 }
 
 async fn verify(site: &Site, peer: SocketAddr, name: &str, password: String) -> Result<Id> {
-    let name = users::fold(&name.chars().take(users::MAX_NAME_CHARS * 4).collect::<String>());
+    let name = fold(&name.chars().take(users::MAX_NAME_CHARS * 4).collect::<String>());
     site.limits.password_attempt(&name, peer.ip())?;
     let found: Option<(Id, Option<String>)> =
-        sql!("SELECT id, password_hash FROM users WHERE folded_name = $1", name).optional(&site.db).await?;
+        sql!("SELECT id, password_hash FROM users WHERE folded_name = $1 AND NOT disabled", name)
+            .optional(&site.db)
+            .await?;
     let (user, hash) = found.unzip();
     let wrong = || Problem::new(StatusCode::UNAUTHORIZED, "wrong_password", "The name or the password is wrong.");
     passwords::matches(password, hash.flatten()).await?.then_some(user).flatten().ok_or_else(wrong)
@@ -80,24 +84,28 @@ pub async fn sign_in(
 ) -> Result<(StatusCode, SetCookie)> {
     let user = verify(&site, peer, &given.name, given.password).await?;
     let mut tx = site.db.write().await?;
-    let cookie = start_session(&mut tx, user, &base).await?;
+    let (_, cookie) = start_session(&mut tx, user, &base).await?;
     tx.commit().await?;
     Ok((StatusCode::NO_CONTENT, cookie))
 }
 
 /// Sign out, which ends this session and its streams.
 #[utoipa::path(delete, path = "/session", tag = "accounts", responses((status = 204)))]
-pub async fn sign_out(State(hub): State<Hub>, caller: Caller, base: BaseUrl) -> Result<(StatusCode, SetCookie)> {
+pub async fn sign_out(
+    State(hub): State<Hub>,
+    Anyone(caller): Anyone,
+    base: BaseUrl,
+) -> Result<(StatusCode, SetCookie)> {
     sql!("DELETE FROM credentials WHERE token_hash = $1 AND label IS NULL", caller.token_hash)
         .run(&hub.site.db)
         .await?;
     hub.recheck(caller.id);
-    Ok((StatusCode::NO_CONTENT, cookie(String::new(), 0, &base)))
+    Ok((StatusCode::NO_CONTENT, cookie((SESSION_COOKIE.into(), String::new()), 0, &base)))
 }
 
 /// The caller's account.
 #[utoipa::path(get, path = "/me", tag = "accounts", responses((status = 200, body = User)))]
-pub async fn me(caller: Caller) -> Json<User> {
+pub async fn me(Anyone(caller): Anyone) -> Json<User> {
     Json(caller.user())
 }
 
@@ -114,7 +122,7 @@ pub async fn change_password(
     let hash = passwords::hash(change.password).await?;
     let mut tx = hub.site.db.write().await?;
     set_password(&mut tx, caller.id, hash).await?;
-    let cookie = start_session(&mut tx, caller.id, &base).await?;
+    let (_, cookie) = start_session(&mut tx, caller.id, &base).await?;
     tx.commit().await?;
     hub.recheck(caller.id);
     Ok((StatusCode::NO_CONTENT, cookie))

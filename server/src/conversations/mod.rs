@@ -1,12 +1,15 @@
-//! Conversations: making, listing, naming and deleting them, and who is in them.
+//! Conversations: making, listing, naming and organising them, and who is in them.
 
-pub mod members;
-mod purge;
+pub mod access;
+pub mod bookmarks;
+mod describe;
+mod list;
+mod members;
 mod routes;
+pub mod tags;
 pub mod titles;
 
-use cothread_app::wire::Role;
-pub use purge::purge_deleted;
+pub use describe::{KEPT_IN_TRASH, describe, describe_one};
 pub use routes::routes;
 
 use crate::db::{args, for_rows};
@@ -32,6 +35,6 @@ pub async fn create(edit: &mut Edit, owner: Id, conversations: &[NewConversation
     });
     let ids: Vec<Id> = conversations.iter().map(|new| new.id).collect();
     for_rows(INSERT, rows).run(&mut edit.tx).await?;
-    members::add(edit, &ids, owner, Role::Owner, None).await?;
+    access::own(edit, &ids, owner).await?;
     edit.hold(ids).await
 }

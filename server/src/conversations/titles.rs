@@ -2,13 +2,11 @@
 
 use crate::db::sql;
 use crate::feed::{Change, Edit};
+use crate::headline::headline;
 use crate::id::Id;
-use crate::input::one_line;
 use crate::problem::Result;
 
 pub const MAX_TITLE_CHARS: usize = 300;
-/// In columns, where a Chinese character takes two.
-const AUTOMATIC_WIDTH: usize = 60;
 
 pub async fn rename(edit: &mut Edit, conversation: Id, title: &str) -> Result<()> {
     set(edit, conversation, title, None).await
@@ -19,7 +17,7 @@ pub async fn follow(edit: &mut Edit, conversation: Id, position: i64, text: &str
     if !edit.title_from(conversation).is_some_and(|from| from == 0 || from == position) {
         return Ok(None);
     }
-    let title = from_text(text);
+    let title = headline(text);
     set(edit, conversation, &title, Some(if title.is_empty() { 0 } else { position })).await?;
     Ok(Some(title))
 }
@@ -29,39 +27,4 @@ async fn set(edit: &mut Edit, conversation: Id, title: &str, from: Option<i64>) 
     *edit.title_from(conversation) = from;
     edit.record(conversation, Change::Details, 0);
     Ok(())
-}
-
-fn from_text(text: &str) -> String {
-    let prose = |line: &&str| !line.trim_start().starts_with("```") && line.chars().any(char::is_alphanumeric);
-    let line = text.lines().find(prose).unwrap_or(text).trim_start_matches(['#', '>', '-', ' ']);
-    let line = one_line(&line.chars().take(AUTOMATIC_WIDTH * 4).collect::<String>().replace("**", "").replace('`', ""));
-    let mut width = 0;
-    let overflow = line.char_indices().find(|(_, letter)| {
-        width += if letter.len_utf8() > 2 { 2 } else { 1 };
-        width > AUTOMATIC_WIDTH
-    });
-    match overflow {
-        None => line,
-        Some((end, _)) => {
-            let end = line[..end].rfind(' ').filter(|space| *space > end * 2 / 3).unwrap_or(end);
-            format!("{}…", &line[..end])
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::from_text;
-
-    #[test]
-    fn a_title_is_the_first_line_of_prose_without_its_marks() {
-        assert_eq!(from_text("\n```sql\n## Why is **`run_job`** slow?\nmore"), "Why is run_job slow?");
-        assert_eq!(from_text(""), "");
-    }
-
-    #[test]
-    fn a_long_line_is_cut_at_a_word_or_a_character() {
-        assert_eq!(from_text(&"backfill ".repeat(20)), format!("{}backfill…", "backfill ".repeat(5)));
-        assert_eq!(from_text(&"补".repeat(99)), format!("{}…", "补".repeat(30)));
-    }
 }

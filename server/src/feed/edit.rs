@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Hub;
 use crate::clock;
-use crate::db::{Arg, Tx, args, for_rows, sql, stored_by_name};
+use crate::db::{Arg, Tx, args, for_rows, record, sql, stored_by_name};
 use crate::id::Id;
 use crate::problem::{Problem, Result};
-use crate::viewer::MessageRow;
+use crate::viewer::{MessageRow, excerpt};
 
-/// What a row of the feed says. Its subject is a message's position, or 0.
+/// What a row of the feed says. Its subject is a message's position, an annotation's id, or 0.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
@@ -23,19 +23,26 @@ pub enum Change {
     Done,
     /// Something other than a message's text changed.
     State,
-    /// The title changed, or someone joined.
+    Annotation,
+    /// The title or a setting changed, or someone joined.
     Details,
     /// Someone may have lost access, so every stream is checked before it goes on.
     Access,
 }
 stored_by_name!(Change);
 
-struct Head {
-    last_position: i64,
-    last_seq: i64,
-    title_from: Option<i64>,
-    active_at: i64,
-    changed: bool,
+record! {
+    struct Head {
+        last_position: i64,
+        last_seq: i64,
+        title_from: Option<i64>,
+        active_at: i64,
+        locked: bool,
+        archived: bool,
+        trashed: bool,
+        excerpted: bool,
+        changed: bool,
+    }
 }
 
 /// Holding a conversation's row is what orders its positions, its feed and its turns.
@@ -46,14 +53,16 @@ pub struct Edit {
     messages: Vec<Vec<Arg>>,
     changes: Vec<Vec<Arg>>,
     sidebars: BTreeSet<Id>,
+    /// For conversations that have excerpts: the changed messages, and 0 if access changed.
+    for_excerpts: BTreeMap<Id, BTreeSet<i64>>,
 }
 
 impl Edit {
-    /// Holds those of `conversations` that have not been deleted.
+    /// Holds those of `conversations` that have not been purged.
     pub async fn begin(hub: &Hub, conversations: impl IntoIterator<Item = Id>) -> Result<Self> {
         let tx = hub.site.db.write().await?;
-        let (heads, sidebars) = Default::default();
-        let mut edit = Self { tx, hub: hub.clone(), heads, messages: Vec::new(), changes: Vec::new(), sidebars };
+        let (heads, messages, changes, sidebars, for_excerpts) = Default::default();
+        let mut edit = Self { tx, hub: hub.clone(), heads, messages, changes, sidebars, for_excerpts };
         edit.hold(conversations).await?;
         Ok(edit)
     }
@@ -63,23 +72,53 @@ impl Edit {
         if edit.holds(conversation) { Ok(edit) } else { Err(Problem::not_found()) }
     }
 
+    /// Holds a conversation that is not locked.
+    pub async fn unlocked(hub: &Hub, conversation: Id) -> Result<Self> {
+        let edit = Self::of(hub, conversation).await?;
+        if edit.is_locked(conversation) { Err(Problem::locked()) } else { Ok(edit) }
+    }
+
     /// Takes the rows in order of id, so that two edits never wait for each other.
     pub async fn hold(&mut self, conversations: impl IntoIterator<Item = Id>) -> Result<()> {
         let text = format!(
-            "SELECT id, last_position, last_seq, title_from, updated_at FROM conversations
-             WHERE id IN ({{rows}}) AND NOT deleted ORDER BY id {}",
+            "SELECT id, last_position, last_seq, title_from, updated_at, locked, archived,
+                trashed_at IS NOT NULL, excerpted, FALSE
+             FROM conversations WHERE id IN ({{rows}}) AND NOT purged ORDER BY id {}",
             self.tx.lock_clause()
         );
         let ids: BTreeSet<Id> = conversations.into_iter().collect();
         let rows = for_rows(text, ids.into_iter().map(|id| args![id])).all(&mut self.tx).await?;
-        for (id, last_position, last_seq, title_from, active_at) in rows {
-            self.heads.entry(id).or_insert(Head { last_position, last_seq, title_from, active_at, changed: false });
+        for (id, head) in rows {
+            self.heads.entry(id).or_insert(head);
         }
         Ok(())
     }
 
+    /// Whether it is held, and not in the trash.
     pub fn holds(&self, conversation: Id) -> bool {
+        self.heads.get(&conversation).is_some_and(|head| !head.trashed)
+    }
+
+    pub fn holds_even_trashed(&self, conversation: Id) -> bool {
         self.heads.contains_key(&conversation)
+    }
+
+    /// Takes it out of the archive, if it is there.
+    pub async fn revive(&mut self, conversation: Id) -> Result<()> {
+        if std::mem::take(&mut self.head(conversation).archived) {
+            sql!("UPDATE conversations SET archived = FALSE WHERE id = $1", conversation).run(&mut self.tx).await?;
+            self.record(conversation, Change::Details, 0);
+        }
+        Ok(())
+    }
+
+    pub fn is_locked(&self, conversation: Id) -> bool {
+        self.heads[&conversation].locked
+    }
+
+    /// The number that the next row of the feed will get.
+    pub fn next_seq(&self, conversation: Id) -> i64 {
+        self.heads[&conversation].last_seq + 1
     }
 
     pub fn last_position(&self, conversation: Id) -> i64 {
@@ -97,8 +136,23 @@ impl Edit {
         head.last_seq += 1;
         head.changed = true;
         let seq = head.last_seq;
+        if head.excerpted && matches!(change, Change::Text | Change::Import | Change::State | Change::Access) {
+            self.carry_to_excerpts(conversation, [subject]);
+        }
         self.changes.push(args![conversation, seq, change, subject]);
         seq
+    }
+
+    pub fn carry_to_excerpts(&mut self, conversation: Id, positions: impl IntoIterator<Item = i64>) {
+        self.for_excerpts.entry(conversation).or_default().extend(positions);
+    }
+
+    /// Takes note of messages, from the first to `last`, that the caller copied into a new conversation.
+    pub fn copied(&mut self, conversation: Id, last: i64) {
+        self.head(conversation).last_position = last;
+        for position in 1..=last {
+            self.record(conversation, Change::Import, position);
+        }
     }
 
     /// Gives `message` the next position. It is written at the commit, together with the others.
@@ -114,6 +168,7 @@ impl Edit {
             message.author_type,
             message.author_id,
             &message.author_name,
+            message.author_guest,
             message.client_id.clone(),
             import_key,
             message.reply_to,
@@ -122,6 +177,9 @@ impl Edit {
             message.attempt,
             message.model.clone(),
             message.created_at,
+            message.quote_position,
+            message.quote_text.clone(),
+            message.attachments.clone(),
             &message.content,
             &message.reasoning,
         ]);
@@ -140,20 +198,29 @@ impl Edit {
         self.sidebars.extend(users);
     }
 
+    /// The same, for everyone with an account.
+    pub fn refresh_every_sidebar(&mut self) {
+        self.sidebars.extend(self.hub.accounts_online());
+    }
+
     pub async fn commit(mut self) -> Result<()> {
         const MESSAGES: &str = "INSERT INTO messages (conversation, position, author_type, author_id, author_name,
-            client_id, import_key, reply_to, status, ask, attempt, model, created_at, content, reasoning) {rows}";
+            author_guest, client_id, import_key, reply_to, status, ask, attempt, model, created_at, quote_position,
+            quote_text, attachments, content, reasoning) {rows}";
         const CHANGES: &str = "INSERT INTO changes (conversation, seq, kind, subject) {rows}";
         const HEADS: &str = "UPDATE conversations
             SET last_position = v.column2, last_seq = v.column3, title_from = v.column4, updated_at = v.column5
             FROM ({rows}) v WHERE id = v.column1";
-        self.heads.retain(|_, head| head.changed);
+        self.heads.retain(|id, head| head.changed || self.for_excerpts.contains_key(id));
         let heads = self
             .heads
             .iter()
             .map(|(id, head)| args![*id, head.last_position, head.last_seq, head.title_from, head.active_at]);
         for statement in [for_rows(MESSAGES, self.messages), for_rows(CHANGES, self.changes), for_rows(HEADS, heads)] {
             statement.run(&mut self.tx).await?;
+        }
+        for (id, changed) in &self.for_excerpts {
+            excerpt::follow(&mut self.tx, &self.hub.site.vault, *id, self.heads[id].last_seq, changed).await?;
         }
         self.tx.commit().await?;
         self.hub.changed(self.heads.into_keys());

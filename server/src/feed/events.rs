@@ -7,8 +7,10 @@ use bytes::Bytes;
 use cothread_app::wire::{Done, Event, Message, Retitled};
 
 use super::Change;
-use crate::db::{Db, how_many_at_once, sql};
+use crate::db::{how_many_at_once, sql};
+use crate::id::Id;
 use crate::problem::Result;
+use crate::site::Site;
 use crate::viewer::Audience;
 
 const CHANGES_AT_ONCE: usize = 128;
@@ -25,36 +27,65 @@ pub struct Batch {
 
 impl Batch {
     /// Reads the next changes, none past `until`. Each event shows its subject as it is now.
-    pub async fn read(db: &Db, audience: Audience, after: i64, until: i64) -> Result<Self> {
+    pub async fn read(site: &Site, audience: Audience, after: i64, until: i64) -> Result<Self> {
         // As a join, PostgreSQL may read the whole conversation for each change.
-        const TEXT: &str = "SELECT c.seq, c.kind, c.subject,
-                (SELECT CAST(octet_length(content) AS BIGINT) FROM messages WHERE conversation = $1 AND position = c.subject)
-            FROM changes c WHERE c.conversation = $1 AND c.seq > $2 AND c.seq <= $3 ORDER BY c.seq LIMIT $4";
+        const SIZE: &str = "SELECT CAST(octet_length(content) AS BIGINT) FROM messages WHERE conversation = $1";
+        const STRETCH: &str = "c.seq > $3 AND c.seq <= $4 ORDER BY c.seq LIMIT $5";
+        let text = match audience.excerpt() {
+            None => format!(
+                "SELECT c.seq, c.kind, c.subject, ({SIZE} AND position = c.subject)
+                 FROM changes c WHERE c.conversation = $2 AND {STRETCH}"
+            ),
+            Some(_) => format!(
+                "SELECT c.seq, CASE c.position WHEN 0 THEN 'access' ELSE 'state' END, c.position,
+                    ({SIZE} AND position = c.position)
+                 FROM excerpt_entries c WHERE c.share_id = $2 AND {STRETCH}"
+            ),
+        };
+        let (conversation, feed) = (audience.conversation(), audience.excerpt().unwrap_or(audience.conversation()));
         let mut changes: Vec<(i64, Change, i64, Option<i64>)> =
-            sql!(TEXT, audience.conversation(), after, until, CHANGES_AT_ONCE as i64).all(db).await?;
+            sql!(text, conversation, feed, after, until, CHANGES_AT_ONCE as i64).all(&site.db).await?;
         let (taken, may_have_more) = how_many_at_once(changes.iter().map(|change| change.3), CHANGES_AT_ONCE);
         changes.truncate(taken);
-        let positions: BTreeSet<i64> = changes.iter().map(|change| change.2).filter(|subject| *subject > 0).collect();
-        let messages = audience.each(db, positions).await?;
+        let subjects = |of_annotations: bool| {
+            let changes = changes.iter().filter(|change| (change.1 == Change::Annotation) == of_annotations);
+            changes.map(|change| change.2).filter(|subject| *subject > 0).collect::<BTreeSet<_>>().into_iter()
+        };
+        // For visitors this fails once their link is gone, which drops them.
+        let messages = audience.each(site, subjects(false).collect()).await?;
         let messages: HashMap<i64, Message> = messages.into_iter().map(|message| (message.position, message)).collect();
+        let annotations = audience.annotations(&site.db, subjects(true).map(Id)).await?;
 
         let (mut out, mut through, mut access_changed) = (Vec::new(), after, false);
         for (seq, change, subject, _) in changes {
             through = seq;
-            match change {
+            let event = match change {
                 Change::Text | Change::Import | Change::State => {
-                    let Some(message) = messages.get(&subject) else { continue };
-                    write(&mut out, Some(seq), &Event::Message(Box::new(message.clone())));
+                    messages.get(&subject).map(|message| Event::Message(Box::new(message.clone())))
                 }
                 Change::Done => {
-                    let Some(reply) = messages.get(&subject) else { continue };
-                    write(&mut out, Some(seq), &Event::Done(Done { position: subject, status: reply.status }));
+                    messages.get(&subject).map(|reply| Event::Done(Done { position: subject, status: reply.status }))
+                }
+                Change::Annotation => {
+                    let id = Id(subject).to_string();
+                    annotations
+                        .iter()
+                        .find(|annotation| annotation.id == id)
+                        .cloned()
+                        .map(Box::new)
+                        .map(Event::Annotation)
                 }
                 Change::Details | Change::Access => {
                     access_changed |= change == Change::Access;
-                    write(&mut out, Some(seq), &Event::Conversation(Retitled { title: audience.title(db).await? }));
+                    Some(Event::Conversation(Retitled { title: audience.title(site).await? }))
                 }
-            }
+            };
+            event.inspect(|event| write(&mut out, Some(seq), event));
+        }
+        // An excerpt's rows are renumbered, which leaves gaps, and may have moved a change of access past this batch.
+        access_changed |= may_have_more && audience.excerpt().is_some();
+        if !may_have_more && until < i64::MAX {
+            through = through.max(until);
         }
         Ok(Self { after, through, bytes: out.into(), access_changed, may_have_more })
     }

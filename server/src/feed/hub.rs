@@ -17,7 +17,7 @@ use crate::db::{args, for_rows};
 use crate::id::Id;
 use crate::problem::Result;
 use crate::site::{Site, state_with_site};
-use crate::viewer::Audience;
+use crate::viewer::{Audience, Caller};
 
 #[derive(Clone)]
 pub struct Hub(Arc<Streams>);
@@ -43,6 +43,7 @@ struct Channel {
 struct Listener {
     mailbox: mpsc::WeakSender<Frame>,
     sidebar: bool,
+    has_account: bool,
 }
 
 impl Listener {
@@ -94,6 +95,18 @@ impl Hub {
         self.channels.lock().get(&conversation)?.live.clone()
     }
 
+    /// Visitors get finished messages only, because a secret can straddle two deltas.
+    pub fn live_for(&self, audience: Audience) -> Option<Arc<LiveReply>> {
+        self.live(audience.conversation()).filter(|_| audience.excerpt().is_none())
+    }
+
+    /// Sends collaborators' streams an event that is not in the feed. One that may have missed any gets `ready` again.
+    pub fn pass(&self, conversation: Id, event: &Event) {
+        let (bytes, channels) = (events::encode(None, event), self.channels.lock());
+        let topics = channels.get(&conversation).into_iter().flat_map(|channel| &channel.topics);
+        topics.filter(|topic| topic.audience.excerpt().is_none()).for_each(|topic| topic.pass(&bytes));
+    }
+
     pub fn go_live(&self, conversation: Id, reply: Arc<LiveReply>) {
         self.channels.lock().entry(conversation).or_default().live = Some(reply);
     }
@@ -126,7 +139,7 @@ impl Hub {
                 channel.topics.push(Topic::start(self, audience, cursor));
                 channel.topics.len() - 1
             });
-            channel.topics[index].join(reader, channel.live.as_deref())
+            channel.topics[index].join(reader, channel.live.as_deref().filter(|_| audience.excerpt().is_none()))
         })
     }
 
@@ -149,8 +162,14 @@ impl Hub {
         result
     }
 
-    pub(super) fn listen(&self, user: Id, mailbox: &mpsc::Sender<Frame>, sidebar: bool) {
-        self.people.lock().entry(user).or_default().push(Listener { mailbox: mailbox.downgrade(), sidebar });
+    /// `holder` is the caller, else the link that the stream came by.
+    pub(super) fn listen(&self, holder: Id, caller: Option<&Caller>, mailbox: &mpsc::Sender<Frame>, sidebar: bool) {
+        let (sidebar, has_account) = (sidebar && caller.is_some(), caller.is_some_and(|caller| !caller.guest));
+        self.people.lock().entry(holder).or_default().push(Listener {
+            mailbox: mailbox.downgrade(),
+            sidebar,
+            has_account,
+        });
     }
 
     pub(super) fn open_streams(&self, user: Id) -> usize {
@@ -164,9 +183,18 @@ impl Hub {
         people.get(&user).into_iter().flatten().filter(|page| page.sidebar).for_each(|page| page.send(frame.clone()));
     }
 
+    /// Everyone but guests.
     pub fn tell_everyone(&self, event: &Event) {
-        let people: Vec<Id> = self.people.lock().keys().copied().collect();
-        people.into_iter().for_each(|user| self.tell(user, event));
+        self.accounts_online().into_iter().for_each(|user| self.tell(user, event));
+    }
+
+    pub(super) fn accounts_online(&self) -> Vec<Id> {
+        let people = self.people.lock();
+        people
+            .iter()
+            .filter(|(_, streams)| streams.iter().any(|stream| stream.has_account))
+            .map(|(id, _)| *id)
+            .collect()
     }
 
     pub fn refresh_sidebars(&self, users: impl IntoIterator<Item = Id>) {
@@ -199,11 +227,17 @@ impl Hub {
 
     /// A wake-up can be lost, or the change made by another process: the feed is the truth.
     async fn poll_feeds(&self) -> Result<()> {
+        const CONVERSATIONS: &str = "SELECT id, last_seq FROM conversations WHERE id IN ({rows})";
+        const EXCERPTS: &str = "SELECT share_id, last_seq FROM excerpts WHERE share_id IN ({rows})";
         let topics: Vec<_> = self.channels.lock().values().flat_map(|channel| channel.topics.clone()).collect();
-        let watched = topics.iter().map(|topic| args![topic.audience.conversation()]);
-        let heads = for_rows("SELECT id, last_seq FROM conversations WHERE id IN ({rows})", watched);
-        let heads: HashMap<Id, i64> = heads.all(&self.site.db).await?.into_iter().collect();
-        topics.iter().for_each(|topic| topic.check(heads.get(&topic.audience.conversation()).copied().unwrap_or(0)));
+        let feed = |topic: &Topic| topic.audience.excerpt().unwrap_or(topic.audience.conversation());
+        for (text, of_excerpts) in [(CONVERSATIONS, false), (EXCERPTS, true)] {
+            let topics = || topics.iter().filter(|topic| topic.audience.excerpt().is_some() == of_excerpts);
+            let heads = for_rows(text, topics().map(|topic| args![feed(topic)]).collect::<Vec<_>>());
+            let heads: HashMap<Id, i64> = heads.all(&self.site.db).await?.into_iter().collect();
+            // A feed that has gone must be read too, since failing at that is what drops its readers.
+            topics().for_each(|topic| topic.check(heads.get(&feed(topic)).copied().unwrap_or(i64::MAX)));
+        }
         Ok(())
     }
 
@@ -219,9 +253,15 @@ impl Hub {
             people.values().flatten().any(|stream| stream.sidebar)
         };
         if any_page_open {
-            const TEXT: &str = "SELECT DISTINCT user_id FROM members WHERE conversation IN ({rows})";
-            let members: Vec<Id> = for_rows(TEXT, active.into_iter().map(|id| args![id])).all(&self.site.db).await?;
-            self.refresh_sidebars(members.into_iter().collect::<HashSet<_>>());
+            const MEMBERS: &str =
+                "SELECT DISTINCT user_id FROM members WHERE conversation IN ({rows}) AND role <> 'visitor'";
+            const OPEN: &str = "SELECT id FROM conversations WHERE id IN ({rows}) AND open";
+            let active: Vec<_> = active.into_iter().map(|id| args![id]).collect();
+            let mut people: Vec<Id> = for_rows(MEMBERS, active.clone()).all(&self.site.db).await?;
+            if !for_rows(OPEN, active).all::<Id>(&self.site.db).await?.is_empty() {
+                people.extend(self.accounts_online());
+            }
+            self.refresh_sidebars(people.into_iter().collect::<HashSet<_>>());
         }
         Ok(())
     }

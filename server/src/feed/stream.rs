@@ -24,13 +24,17 @@ use super::live::Sent;
 use super::topic::Frame;
 use crate::input::Query;
 use crate::problem::{Problem, Result};
-use crate::viewer::{Caller, Viewer};
+use crate::viewer::{Anyone, Caller, Viewer};
 
 const HEARTBEAT: Duration = Duration::from_secs(15);
 const MAILBOX_FRAMES: usize = 64;
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
-    OpenApiRouter::new().routes(routes!(follow_conversation)).routes(routes!(follow_sidebar)).with_state(hub)
+    OpenApiRouter::new()
+        .routes(routes!(follow_conversation))
+        .routes(routes!(follow_excerpt))
+        .routes(routes!(follow_sidebar))
+        .with_state(hub)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -53,7 +57,8 @@ struct Following {
 
 /// Follow a conversation as server-sent events.
 ///
-/// The events are `message`, `text`, `reasoning`, `loading`, `done`, `conversation`, `ready`, `reset` and `ping`.
+/// The events are `message`, `text`, `reasoning`, `loading`, `done`, `conversation`, `annotation`, `presence`,
+/// `written`, `ready`, `reset` and `ping`. Visitors get only `message`, `conversation` and the last three.
 #[utoipa::path(get, path = "/conversations/{id}/events", tag = "events", params(Following),
     responses((status = 200, content_type = "text/event-stream", body = String)))]
 async fn follow_conversation(
@@ -66,18 +71,30 @@ async fn follow_conversation(
         let id = id.to_str().ok().and_then(|id| id.trim().parse().ok());
         following.after = Some(id.ok_or_else(|| Problem::invalid("bad_request", "`Last-Event-ID` is not a number."))?);
     }
-    hub.site.limits.another_stream(hub.open_streams(viewer.caller.id))?;
+    hub.site.limits.another_stream(hub.open_streams(viewer.holder()))?;
     Ok(respond(conversation_events(hub, viewer, following)))
+}
+
+/// Follow a visitor link's excerpt, without joining.
+#[utoipa::path(get, path = "/shares/{token}/events", tag = "events", security((), ("token" = [])), params(Following),
+    responses((status = 200, content_type = "text/event-stream", body = String)))]
+async fn follow_excerpt(
+    hub: State<Hub>,
+    viewer: Viewer,
+    following: Query<Following>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    follow_conversation(hub, viewer, following, headers).await
 }
 
 /// Follow the caller's own `sidebar`, `model` and `import` events, when no conversation is open.
 #[utoipa::path(get, path = "/events", tag = "events",
     responses((status = 200, content_type = "text/event-stream", body = String)))]
-async fn follow_sidebar(State(hub): State<Hub>, caller: Caller) -> Result<Response> {
+async fn follow_sidebar(State(hub): State<Hub>, Anyone(caller): Anyone) -> Result<Response> {
     hub.site.limits.another_stream(hub.open_streams(caller.id))?;
     Ok(respond(stream! {
         let (sender, mut mailbox) = mpsc::channel(MAILBOX_FRAMES);
-        hub.listen(caller.id, &sender, true);
+        hub.listen(caller.id, Some(&caller), &sender, true);
         let mut heartbeat = heartbeat();
         yield encode(None, &Event::Ready {});
         while !hub.is_closing() {
@@ -108,9 +125,9 @@ fn conversation_events(hub: Hub, mut viewer: Viewer, following: Following) -> im
         let mut heartbeat = heartbeat();
         loop {
             let (sender, mut mailbox) = mpsc::channel(MAILBOX_FRAMES);
-            hub.listen(viewer.caller.id, &sender, following.sidebar);
+            hub.listen(viewer.holder(), viewer.caller(), &sender, following.sidebar);
             let (head, text_so_far) = if following.once {
-                let live = hub.live(audience.conversation());
+                let live = hub.live_for(audience);
                 (viewer.cursor, live.map(|live| live.events_between(Sent::default(), live.so_far())).unwrap_or_default())
             } else {
                 hub.join(audience, viewer.cursor, sender)
@@ -119,7 +136,7 @@ fn conversation_events(hub: Hub, mut viewer: Viewer, following: Following) -> im
                 yield ready;
             }
             loop {
-                let Ok(batch) = Box::pin(Batch::read(db, audience, cursor, head)).await else { return };
+                let Ok(batch) = Box::pin(Batch::read(&hub.site, audience, cursor, head)).await else { return };
                 // Checked after reading, so nothing that was written once access had ended can be in the batch.
                 let Ok(checked) = Box::pin(viewer.again(db)).await else { return };
                 viewer = checked;
@@ -133,7 +150,8 @@ fn conversation_events(hub: Hub, mut viewer: Viewer, following: Following) -> im
             yield text_so_far;
             match ready.take() {
                 Some(ready) => yield ready,
-                None if following.sidebar => yield encode(None, &Event::Sidebar {}),
+                // What is not in the feed may have been missed, and this tells a page to read it again.
+                None if following.sidebar => yield encode(None, &Event::Ready {}),
                 None => {}
             }
             if following.once || hub.is_closing() {
@@ -141,6 +159,7 @@ fn conversation_events(hub: Hub, mut viewer: Viewer, following: Following) -> im
             }
             loop {
                 match next_or_beat(&mut mailbox, &mut heartbeat).await {
+                    _ if viewer.has_expired() => break,
                     Some(Some(Frame::Passing(bytes))) => yield bytes,
                     Some(Some(Frame::Changes(batch))) if batch.through <= cursor => {}
                     Some(Some(Frame::Changes(batch))) if batch.after == cursor => {

@@ -36,6 +36,7 @@ struct State {
     readers: Vec<mpsc::Sender<Frame>>,
     feed_changed: bool,
     settling: Vec<oneshot::Sender<()>>,
+    passing: Vec<u8>,
 }
 
 impl State {
@@ -47,7 +48,8 @@ impl State {
 
 impl Topic {
     pub fn start(hub: &Hub, audience: Audience, cursor: i64) -> Arc<Self> {
-        let state = State { cursor, sent: Sent::default(), readers: vec![], feed_changed: true, settling: vec![] };
+        let (sent, readers, settling, passing) = Default::default();
+        let state = State { cursor, sent, readers, feed_changed: true, settling, passing };
         let topic =
             Arc::new(Self { audience, state: Mutex::new(state), urgent: Notify::new(), more_text: Notify::new() });
         tokio::spawn(topic.clone().pump(hub.clone()));
@@ -68,6 +70,12 @@ impl Topic {
 
     pub fn text_grew(&self) {
         self.more_text.notify_one();
+    }
+
+    /// Queued behind the feed, so that it can't reach someone whose access ended before it.
+    pub fn pass(&self, event: &[u8]) {
+        self.state.lock().passing.extend_from_slice(event);
+        self.urgent.notify_one();
     }
 
     /// Resolves once everything so far has been handed to the readers.
@@ -101,10 +109,14 @@ impl Topic {
         let mut merge_until = Instant::now();
         loop {
             let settling = std::mem::take(&mut self.state.lock().settling);
+            let passing = std::mem::take(&mut self.state.lock().passing);
             // Taken before the feed is read: a reply goes live after its first change, which so reaches readers first.
-            let live = hub.live(self.audience.conversation());
+            let live = hub.live_for(self.audience);
             if contained(self.publish_feed(&hub)).await.is_err() {
                 self.state.lock().readers.clear();
+            }
+            if !passing.is_empty() {
+                self.state.lock().send(&Frame::Passing(passing.into()));
             }
             if let Some(live) = live
                 && (!settling.is_empty() || Instant::now() >= merge_until)
@@ -134,7 +146,7 @@ impl Topic {
         let mut more = std::mem::take(&mut self.state.lock().feed_changed);
         while more {
             let cursor = self.state.lock().cursor;
-            let batch = Batch::read(&hub.site.db, self.audience, cursor, i64::MAX).await?;
+            let batch = Batch::read(&hub.site, self.audience, cursor, i64::MAX).await?;
             more = batch.may_have_more;
             let mut state = self.state.lock();
             state.cursor = batch.through;

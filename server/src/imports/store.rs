@@ -7,7 +7,7 @@ use cothread_transcripts::{Item, Message, Part, Role};
 
 use crate::clock;
 use crate::conversations::titles::{self, MAX_TITLE_CHARS};
-use crate::conversations::{self, NewConversation};
+use crate::conversations::{self, NewConversation, bookmarks};
 use crate::db::{args, for_rows};
 use crate::feed::{Change, Edit, Hub};
 use crate::id::Id;
@@ -62,6 +62,7 @@ impl<'a> Importer<'a> {
         let known: Vec<(Id, String, i64)> = for_rows(KNOWN, keys).all(&mut edit.tx).await?;
         let mut known: HashMap<_, _> = known.into_iter().map(|(id, key, position)| ((id, key), position)).collect();
 
+        let mut read = HashMap::new();
         for part in parts {
             let Some(target) = self.targets.get_mut(&part.key).filter(|target| edit.holds(target.id)) else {
                 self.skip(part.title, "during the import".into(), "The conversation was deleted meanwhile.".into());
@@ -85,6 +86,7 @@ impl<'a> Importer<'a> {
                         }
                         entry.added += 1;
                         known.insert(key, row.position);
+                        read.insert(target.id, row.position);
                         row.position
                     }
                 };
@@ -92,18 +94,20 @@ impl<'a> Importer<'a> {
             }
             if withheld > 0 {
                 let reason = format!(
-                    "It has been shared, so its new messages ({withheld}) were not added for others to see. \
-                     To add them, revoke its links and import again."
+                    "It has been shared or locked, so its new messages ({withheld}) were not added. \
+                     To add them, make it private, unlock it and import again."
                 );
                 self.skip(part.title, "imported before".into(), reason);
             }
         }
+        bookmarks::read_through(&mut edit.tx, self.owner, read).await?;
         edit.commit().await
     }
 
     /// Finds or makes each part's conversation, and holds it.
     async fn hold_targets(&mut self, edit: &mut Edit, parts: &[Part]) -> Result<()> {
-        const EXISTING: &str = "SELECT import_key, id, title, EXISTS (SELECT 1 FROM shares WHERE conversation = c.id)
+        const EXISTING: &str = "SELECT import_key, id, title, open OR locked
+                OR EXISTS (SELECT 1 FROM shares WHERE conversation = c.id AND NOT expired)
                 OR EXISTS (SELECT 1 FROM members WHERE conversation = c.id AND role <> 'owner')
             FROM conversations c WHERE import_key IN ({rows})";
         // Two imports of one file at the same moment would both make its conversations, so they take turns.

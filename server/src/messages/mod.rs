@@ -2,9 +2,13 @@
 
 mod change;
 mod post;
+mod poster;
 mod read;
+mod rewrite;
 
 use cothread_app::wire::MAX_MESSAGE_BYTES;
+pub use post::{Post, Stored, append_all};
+pub use rewrite::erase;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -13,9 +17,10 @@ use crate::problem::{Problem, Result};
 use crate::turns::Turns;
 
 pub fn routes(turns: Turns) -> OpenApiRouter {
-    let posting = OpenApiRouter::new().routes(routes!(post::post_message)).with_state(post::Poster::start(&turns));
+    let posting = OpenApiRouter::new().routes(routes!(poster::post_message)).with_state(poster::Poster::start(&turns));
     OpenApiRouter::new()
         .routes(routes!(read::list_messages))
+        .routes(routes!(read::list_excerpt))
         .routes(routes!(read::get_message, change::edit_message, change::delete_message))
         .with_state(turns)
         .merge(posting)

@@ -19,7 +19,7 @@ use crate::id::Id;
 use crate::input::{self, Json, Path};
 use crate::problem::{Problem, Result};
 use crate::site::Site;
-use crate::viewer::{Admin, Caller};
+use crate::viewer::{Admin, Anyone};
 
 const SELECT: &str = "SELECT id, dialect, base_url, sealed_key, model, window_tokens, temperature,
     chosen_order = (SELECT MAX(chosen_order) FROM providers) FROM providers";
@@ -148,7 +148,10 @@ fn provider_failed(cause: impl ToString) -> Problem {
 
 /// The model that answers questions now.
 #[utoipa::path(get, path = "/model", tag = "models", responses((status = 200, body = CurrentModel)))]
-async fn current_model(State(models): State<Models>, _: Caller) -> Result<Json<CurrentModel>> {
+async fn current_model(State(models): State<Models>, Anyone(caller): Anyone) -> Result<Json<CurrentModel>> {
+    if caller.guest && caller.readable_conversations(&models.hub.site.db, None).await?.is_empty() {
+        caller.needs_account()?;
+    }
     Ok(Json(models.current().await?.describe()))
 }
 

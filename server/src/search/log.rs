@@ -18,11 +18,11 @@ pub async fn draw_numbers(tx: &mut Tx, count: i64) -> Result<i64> {
 
 /// Returns whether there may be more to carry.
 pub async fn carry_changes(hub: &Hub) -> Result<bool> {
-    // A deleted conversation waits until it has been purged.
+    // A purged conversation waits until its rows have been erased.
     const BEHIND: &str =
-        "SELECT id FROM conversations WHERE last_seq > logged_seq AND NOT (deleted AND last_position > 0)
+        "SELECT id FROM conversations WHERE last_seq > logged_seq AND NOT (purged AND last_position > 0)
         ORDER BY updated_at DESC LIMIT 500";
-    const SPANS: &str = "SELECT id, logged_seq, last_seq, deleted FROM conversations WHERE id IN ({rows})";
+    const SPANS: &str = "SELECT id, logged_seq, last_seq, purged FROM conversations WHERE id IN ({rows})";
     const ENTER: &str = "INSERT INTO search_entries (conversation, position, text_number, waiting)
         SELECT c.conversation, c.subject, MAX(c.seq + v.column4), MIN(CASE c.kind WHEN 'import' THEN 1 ELSE 0 END)
         FROM ({rows}) v CROSS JOIN changes c
@@ -45,9 +45,9 @@ pub async fn carry_changes(hub: &Hub) -> Result<bool> {
     // Every conversation gets a share, so that a large import never holds up a post.
     let share = CHANGES_AT_ONCE / spans.len() as i64;
     let mut more = behind.len() == 500;
-    for (id, after, last, deleted) in spans {
-        let through = if deleted { last } else { last.min(after + share) };
-        if deleted {
+    for (id, after, last, purged) in spans {
+        let through = if purged { last } else { last.min(after + share) };
+        if purged {
             buried.push(args![id, 0, number + 1]);
         } else {
             entered.push(args![id, after, through, number - after]);

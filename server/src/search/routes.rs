@@ -16,12 +16,13 @@ use utoipa_axum::routes;
 
 use super::Search;
 use crate::clock;
+use crate::conversations::tags;
 use crate::db::sql;
 use crate::id::Id;
 use crate::input::{self, Json, Query};
 use crate::problem::{Problem, Result};
 use crate::site::BaseUrl;
-use crate::viewer::{Caller, Found, Viewer};
+use crate::viewer::{Anyone, Caller, Found, Viewer};
 
 const MAX_QUERY_CHARS: usize = 2000;
 /// For this long after the model starts to load, searches wait for it rather than answer by word alone.
@@ -38,6 +39,8 @@ struct Searching {
     q: String,
     /// Search this conversation alone.
     conversation: Option<String>,
+    /// Search the conversations that have this tag.
+    tag: Option<String>,
     /// 20 by default, up to 200.
     limit: Option<i64>,
     #[serde(default)]
@@ -45,22 +48,17 @@ struct Searching {
     mode: SearchMode,
 }
 
-/// Search everything that the caller may read, by word and by meaning.
+/// Search the conversations in which the caller is more than a visitor, by word and by meaning.
 #[utoipa::path(get, path = "/search", tag = "search", params(Searching), responses((status = 200, body = SearchResults)))]
 async fn search_messages(
     State(search): State<Search>,
-    caller: Caller,
+    Anyone(caller): Anyone,
     base: BaseUrl,
     Query(asked): Query<Searching>,
 ) -> Result<Json<SearchResults>> {
     let db = &search.hub.site.db;
     let limit = input::limit(asked.limit, 20, 200)? as usize;
-    let scope = match &asked.conversation {
-        Some(id) => {
-            Arc::new([Viewer::find(db, &caller.token_hash, id.parse()?).await?.conversation().0].into_iter().collect())
-        }
-        None => search.scope(&caller).await?,
-    };
+    let scope = search.scope(&caller, &asked).await?;
     if asked.mode != SearchMode::Keyword && !search.embedder.initialized() {
         search.embedder_wanted.notify_one();
     }
@@ -112,12 +110,22 @@ fn describe(hit: &cothread_search::Hit, found: &Found, query: &str, base: &BaseU
 }
 
 impl Search {
-    async fn scope(&self, caller: &Caller) -> Result<Arc<Scope>> {
-        let load = async {
-            let readable = caller.readable_conversations(&self.hub.site.db).await?;
-            Ok(Arc::new(readable.into_iter().map(|id| id.0).collect()))
+    async fn scope(&self, caller: &Caller, asked: &Searching) -> Result<Arc<Scope>> {
+        let db = &self.hub.site.db;
+        let tag = asked.tag.as_deref().map(tags::folded).filter(|tag| !tag.is_empty());
+        let only = match &asked.conversation {
+            Some(id) => Some(Viewer::find(db, &caller.token_hash, id.parse()?).await?.collaborator()?.conversation()),
+            None => None,
         };
-        self.scopes.get_or_insert_async(&(caller.id, caller.reach), load).await
+        let load = async {
+            let readable = caller.readable_conversations(db, tag.as_deref()).await?.into_iter();
+            Ok(Arc::new(readable.filter(|id| only.is_none_or(|only| only == *id)).map(|id| id.0).collect()))
+        };
+        match (only, &tag) {
+            (None, None) => self.scopes.get_or_insert_async(&(caller.id, caller.reach), load).await,
+            (Some(only), None) => Ok(Arc::new([only.0].into_iter().collect())),
+            (_, Some(_)) => load.await,
+        }
     }
 
     /// The mode that can be served now, and the state of search by meaning.
@@ -146,7 +154,7 @@ impl Search {
 
 /// How far behind the search index is.
 #[utoipa::path(get, path = "/status", tag = "search", responses((status = 200, body = WorkspaceStatus)))]
-async fn status(State(search): State<Search>, _: Caller) -> Result<Json<WorkspaceStatus>> {
+async fn status(State(search): State<Search>, Anyone(caller): Anyone) -> Result<Json<WorkspaceStatus>> {
     // One statement, so that a message moving from one stage to the next is counted in one of them.
     const PENDING: &str = "SELECT
         (SELECT COUNT(*) FROM conversations v CROSS JOIN changes c WHERE v.last_seq > v.logged_seq
@@ -155,6 +163,10 @@ async fn status(State(search): State<Search>, _: Caller) -> Result<Json<Workspac
         + (SELECT COUNT(*) FROM search_entries WHERE waiting IS NOT NULL AND $3)
         + (SELECT COUNT(*) FROM search_entries WHERE vector_number > $2 AND text_number <= $1)";
     let meaning = search.meaning.borrow().clone();
+    if caller.guest {
+        // The count would tell how busy the rest of the workspace is.
+        return Ok(Json(WorkspaceStatus { index_pending: 0, meaning }));
+    }
     // Stored vectors are as good as searchable while the model is idle, since a search loads them and waits.
     let vectors = if search.embedder.initialized() { search.vector_cursor.load(SeqCst) } else { i64::MAX };
     let pending = sql!(PENDING, search.text_cursor.load(SeqCst), vectors, meaning != Meaning::Off);

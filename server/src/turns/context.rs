@@ -1,8 +1,9 @@
 //! The context snapshot. It holds references, and the same function words it for the model and for people.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
-use cothread_app::wire::{AuthorType, ContextMessage, ContextRole, ReplyContext, Since};
+use cothread_app::wire::{Attachment, AuthorType, ContextMessage, ContextRole, ReplyContext, Since};
 use cothread_llm::{ChatMessage, Role};
 use serde::{Deserialize, Serialize};
 
@@ -12,14 +13,17 @@ use crate::id::Id;
 use crate::input::one_line;
 use crate::models::Model;
 use crate::problem::Result;
-use crate::viewer::Viewer;
+use crate::viewer::Collaborator;
 
 pub const INSTRUCTIONS: &str = "You are a helpful assistant in a conversation that several people share. \
     Each of their messages starts with its author's name. Answer the last message, in its language, \
     and don't start with a name.";
 pub const CUT_MARK: &str = "\n[The rest of this message is left out.]";
 pub const QUOTE_CHARS: usize = 120;
-pub const COLUMNS: &str = "m.position, m.author_type, m.author_name, m.reply_to, m.edited_seq, m.content";
+/// A guest chooses their own name, so the model is told that they are one.
+pub const COLUMNS: &str = "m.position, m.author_type,
+    CASE WHEN m.author_guest THEN m.author_name || ' (guest)' ELSE m.author_name END,
+    m.reply_to, m.edited_seq, m.quote_text, m.attachments, m.content";
 
 record! {
     pub struct Line {
@@ -28,6 +32,8 @@ record! {
         pub author: String,
         pub reply_to: Option<i64>,
         pub edited_seq: i64,
+        pub passage: Option<String>,
+        pub attachments: Option<String>,
         /// Empty once deleted.
         pub content: String,
     }
@@ -41,6 +47,17 @@ impl Line {
     /// Sorts each reply straight after its question.
     pub fn order(&self) -> (i64, i64) {
         (self.reply_to.filter(|_| self.is_reply()).unwrap_or(self.position), self.position)
+    }
+
+    /// What a person sent along with their text.
+    pub fn enclosures(&self) -> String {
+        let passage = self.passage.iter().filter(|passage| !passage.is_empty());
+        let passage =
+            passage.map(|passage| format!("\n\n[Quoting an earlier message]\n> {}", passage.replace('\n', "\n> ")));
+        let files = self.attachments.iter().flat_map(|json| serde_json::from_str::<Vec<Attachment>>(json)).flatten();
+        passage
+            .chain(files.map(|file| format!("\n\n[Attached for people; you can't open it: {}]", file.name)))
+            .collect()
     }
 
     /// The message that a person replied to.
@@ -83,7 +100,7 @@ impl Snapshot {
             Some((_, kept)) => (&line.content[..line.content.floor_char_boundary(*kept)], CUT_MARK),
             None => (line.content.as_str(), ""),
         };
-        let author = &line.author;
+        let (author, mark) = (&line.author, mark.to_owned() + &line.enclosures());
         match line.quotes().and_then(|position| quoted.get(&position)).filter(|quote| !quote.content.is_empty()) {
             _ if line.is_reply() => ChatMessage { role: Role::Assistant, content: format!("{text}{mark}") },
             None => ChatMessage { role: Role::User, content: format!("{author}: {text}{mark}") },
@@ -109,7 +126,7 @@ pub async fn quoted_by(db: &Db, conversation: Id, lines: &[Line]) -> Result<Hash
     lines_in(db, conversation, lines.iter().filter_map(Line::quotes).map(|position| (position, position))).await
 }
 
-pub async fn read(db: &Db, viewer: &Viewer, reply: i64) -> Result<Option<ReplyContext>> {
+pub async fn read(db: &Db, viewer: &Collaborator, reply: i64) -> Result<Option<ReplyContext>> {
     let conversation = viewer.conversation();
     let stored = sql!("SELECT snapshot FROM snapshots WHERE conversation = $1 AND reply = $2", conversation, reply);
     let Some(stored) = stored.optional::<String>(db).await? else { return Ok(None) };
@@ -138,7 +155,8 @@ pub async fn read(db: &Db, viewer: &Viewer, reply: i64) -> Result<Option<ReplyCo
     Ok(Some(ReplyContext { model, temperature, messages, recent, recalled: Vec::new(), summary: None }))
 }
 
-pub async fn forget_context(edit: &mut Edit, conversation: Id, reply: i64) -> Result<()> {
-    sql!("DELETE FROM snapshots WHERE conversation = $1 AND reply = $2", conversation, reply).run(&mut edit.tx).await?;
+pub async fn forget_context(edit: &mut Edit, conversation: Id, replies: &RangeInclusive<i64>) -> Result<()> {
+    const DELETE: &str = "DELETE FROM snapshots WHERE conversation = $1 AND reply BETWEEN $2 AND $3";
+    sql!(DELETE, conversation, *replies.start(), *replies.end()).run(&mut edit.tx).await?;
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! How a turn ends or pauses. The worker, a stop, a cancellation and a deletion all come through here.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use cothread_app::wire::{Status, Trouble};
@@ -69,12 +70,21 @@ impl Turns {
         Ok(())
     }
 
-    /// Stops the turn whose question or reply is at `position`, if there is one.
-    pub async fn end_involving(&self, edit: &mut Edit, conversation: Id, position: i64) -> Result<()> {
-        match queue::involving(edit, conversation, position).await? {
-            Some(turn) => self.end(edit, &turn, Ending::Stopped).await,
-            None => Ok(()),
+    /// Stops the turns whose question or reply is at one of `positions`.
+    pub async fn end_within(&self, edit: &mut Edit, conversation: Id, positions: &RangeInclusive<i64>) -> Result<()> {
+        for turn in queue::within(edit, conversation, positions).await? {
+            self.end(edit, &turn, Ending::Stopped).await?;
         }
+        Ok(())
+    }
+
+    /// Stops the running turn, and cancels the waiting ones, which can be asked again.
+    pub async fn end_all(&self, edit: &mut Edit, conversation: Id) -> Result<()> {
+        for turn in queue::within(edit, conversation, &(1..=i64::MAX)).await? {
+            let cancelled = Ending::Failed(Trouble::Cancelled, "Cancelled when the conversation was deleted.".into());
+            self.end(edit, &turn, if turn.reply.is_some() { Ending::Stopped } else { cancelled }).await?;
+        }
+        Ok(())
     }
 }
 

@@ -67,8 +67,10 @@ impl History {
 
     /// Returns whether there may be room for more. The question, which comes first, is always taken whole.
     fn add(&mut self, mut line: Line, budget: usize) -> bool {
-        let frame =
-            TOKENS_PER_MESSAGE + estimate_tokens(&line.author) + line.quotes().map_or(0, |_| context::QUOTE_CHARS);
+        let frame = TOKENS_PER_MESSAGE
+            + estimate_tokens(&line.author)
+            + estimate_tokens(&line.enclosures())
+            + line.quotes().map_or(0, |_| context::QUOTE_CHARS);
         let (mut cost, room) = (estimate_tokens(&line.content), budget.saturating_sub(self.tokens + frame));
         if cost > room && !self.lines.is_empty() {
             // One huge paste must not hide everything before it, so its start stands in for it.

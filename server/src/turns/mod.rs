@@ -91,12 +91,6 @@ impl Turns {
         }
     }
 
-    /// Stops this node's work on the conversation, and writes nothing.
-    pub fn halt(&self, conversation: Id) {
-        let running = self.running.lock().get(&conversation).cloned();
-        running.inspect(|running| self.release(running));
-    }
-
     fn release(&self, running: &Arc<Running>) {
         running.reply.text.lock().frozen = true;
         running.halted.cancel();

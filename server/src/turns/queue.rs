@@ -1,5 +1,7 @@
 //! The queue's rows.
 
+use std::ops::RangeInclusive;
+
 use crate::db::{args, for_rows, record, sql};
 use crate::feed::Edit;
 use crate::id::Id;
@@ -38,8 +40,14 @@ pub fn heads(conversations: impl IntoIterator<Item = Id>) -> crate::db::Statemen
     for_rows(text, conversations.into_iter().map(|id| args![id]))
 }
 
-/// The turn whose question or reply is at `position`.
+/// The turns whose question or reply is at one of `positions`.
+pub async fn within(edit: &mut Edit, conversation: Id, positions: &RangeInclusive<i64>) -> Result<Vec<Turn>> {
+    let text = format!(
+        "SELECT {COLUMNS} FROM turns WHERE conversation = $1 AND (question BETWEEN $2 AND $3 OR reply BETWEEN $2 AND $3)"
+    );
+    Ok(sql!(text, conversation, *positions.start(), *positions.end()).all(&mut edit.tx).await?)
+}
+
 pub async fn involving(edit: &mut Edit, conversation: Id, position: i64) -> Result<Option<Turn>> {
-    let text = format!("SELECT {COLUMNS} FROM turns WHERE conversation = $1 AND (question = $2 OR reply = $2)");
-    Ok(sql!(text, conversation, position).optional(&mut edit.tx).await?)
+    Ok(within(edit, conversation, &(position..=position)).await?.pop())
 }

@@ -16,7 +16,7 @@ use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::input::{Json, Path, Query};
 use crate::problem::{Problem, Result};
-use crate::viewer::{MessagePath, Owner, Viewer};
+use crate::viewer::{Collaborator, Contributor, MessagePath, Owner};
 
 pub fn routes(turns: Turns) -> OpenApiRouter {
     OpenApiRouter::new()
@@ -50,7 +50,12 @@ struct Stopping {
 
 /// End the running turn and keep its text. With none running, it does nothing.
 #[utoipa::path(post, path = "/conversations/{id}/stop", tag = "turns", params(Stopping), responses((status = 204)))]
-async fn stop(State(turns): State<Turns>, viewer: Viewer, Query(stopping): Query<Stopping>) -> Result<StatusCode> {
+async fn stop(
+    State(turns): State<Turns>,
+    viewer: Collaborator,
+    Query(stopping): Query<Stopping>,
+) -> Result<StatusCode> {
+    viewer.unless_locked_out()?;
     let conversation = viewer.conversation();
     let mut edit = Edit::of(&turns.hub, conversation).await?;
     let turn: Option<Turn> = match stopping.reply {
@@ -65,19 +70,20 @@ async fn stop(State(turns): State<Turns>, viewer: Viewer, Query(stopping): Query
 
 /// Take a question out of the queue (its author, whoever asked it again, or the owner). It then shows as failed, and can be retried.
 #[utoipa::path(post, path = "/conversations/{id}/messages/{position}/cancel", tag = "turns", responses((status = 204)))]
-async fn cancel(State(turns): State<Turns>, viewer: Viewer, Path(at): Path<MessagePath>) -> Result<StatusCode> {
+async fn cancel(State(turns): State<Turns>, viewer: Collaborator, Path(at): Path<MessagePath>) -> Result<StatusCode> {
+    viewer.unless_locked_out()?;
     let conversation = viewer.conversation();
-    let question = viewer.audience(false).one(&turns.hub.site.db, at.position).await?;
+    let question = viewer.message(&turns.hub.site, at.position).await?;
     let mut edit = Edit::of(&turns.hub, conversation).await?;
     let turn = waiting(&mut edit, conversation, at.position).await?;
-    if !(viewer.is_owner() || turn.asker == viewer.caller.id || question.is_by(&viewer.caller.id.to_string())) {
+    if !(viewer.is_owner() || turn.asker == viewer.caller.id || viewer.wrote(&question)) {
         return Err(Problem::forbidden("Only the person who asked, or the owner, can cancel a question."));
     }
     // A question that has an answer already goes back to being answered.
     let ending =
         match choice::replies(&mut edit, conversation, turn.question).await?.iter().any(choice::Reply::is_usable) {
             true => Ending::Stopped,
-            false => Ending::Failed(Trouble::Cancelled, format!("Cancelled by {}.", viewer.caller.name)),
+            false => Ending::Failed(Trouble::Cancelled, format!("Cancelled by {}.", viewer.caller.vouched_name())),
         };
     turns.end(&mut edit, &turn, ending).await?;
     commit(&turns, edit, conversation).await
@@ -85,13 +91,13 @@ async fn cancel(State(turns): State<Turns>, viewer: Viewer, Path(at): Path<Messa
 
 /// Ask the model again: retry a failed question, or get another reply. Takes the question's position or a reply's.
 #[utoipa::path(post, path = "/conversations/{id}/messages/{position}/retry", tag = "turns", responses((status = 204)))]
-async fn retry(State(turns): State<Turns>, viewer: Viewer, Path(at): Path<MessagePath>) -> Result<StatusCode> {
+async fn retry(State(turns): State<Turns>, viewer: Contributor, Path(at): Path<MessagePath>) -> Result<StatusCode> {
     const ASK: &str = "UPDATE messages SET ask = TRUE, trouble = NULL, last_error = NULL
         WHERE conversation = $1 AND position = $2 AND author_type = 'human' AND NOT deleted";
     let conversation = viewer.conversation();
-    let message = viewer.audience(false).one(&turns.hub.site.db, at.position).await?;
+    let message = viewer.message(&turns.hub.site, at.position).await?;
     let question = message.question().unwrap_or(at.position);
-    let mut edit = Edit::of(&turns.hub, conversation).await?;
+    let mut edit = Edit::unlocked(&turns.hub, conversation).await?;
     if queue::enqueue(&mut edit, &[(conversation, question, viewer.caller.id)]).await? == 0 {
         return Err(Problem::conflict("already_queued", "This question is queued or being answered already."));
     }
@@ -117,10 +123,14 @@ async fn move_to_front(State(turns): State<Turns>, owner: Owner, Path(at): Path<
 
 /// Choose which of a question's replies goes into later context.
 #[utoipa::path(post, path = "/conversations/{id}/messages/{position}/choose", tag = "turns", responses((status = 204)))]
-async fn choose_reply(State(turns): State<Turns>, viewer: Viewer, Path(at): Path<MessagePath>) -> Result<StatusCode> {
+async fn choose_reply(
+    State(turns): State<Turns>,
+    viewer: Contributor,
+    Path(at): Path<MessagePath>,
+) -> Result<StatusCode> {
     let conversation = viewer.conversation();
-    let message = viewer.audience(false).one(&turns.hub.site.db, at.position).await?;
-    let mut edit = Edit::of(&turns.hub, conversation).await?;
+    let message = viewer.message(&turns.hub.site, at.position).await?;
+    let mut edit = Edit::unlocked(&turns.hub, conversation).await?;
     let replies = choice::replies(&mut edit, conversation, message.reply_to.unwrap_or(at.position)).await?;
     if replies.iter().any(|reply| reply.status == Status::Streaming) {
         return Err(Problem::conflict(
@@ -140,7 +150,7 @@ async fn choose_reply(State(turns): State<Turns>, viewer: Viewer, Path(at): Path
     responses((status = 200, body = ReplyContext)))]
 async fn reply_context(
     State(turns): State<Turns>,
-    viewer: Viewer,
+    viewer: Collaborator,
     Path(at): Path<MessagePath>,
 ) -> Result<Json<ReplyContext>> {
     if turns.hub.live(viewer.conversation()).is_some_and(|live| live.position == at.position) {

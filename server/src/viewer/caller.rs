@@ -14,24 +14,30 @@ use crate::site::Site;
 
 pub const SESSION_COOKIE: &str = "cothread_session";
 
-pub(super) const COLUMNS: &str = "u.id, u.name, u.admin, u.reach, k.token_hash";
+pub(super) const COLUMNS: &str =
+    "u.id, u.name, u.admin, u.guest, u.reach + (SELECT reach FROM workspace WHERE only_row), k.token_hash";
 pub(super) const TABLES: &str = "credentials k JOIN users u ON u.id = k.user_id";
 /// Takes the token's hash and the time.
-pub(super) const VALID: &str = "k.token_hash = $1 AND (k.expires_at IS NULL OR k.expires_at > $2)";
+pub(super) const VALID: &str = "k.token_hash = $1 AND (k.expires_at IS NULL OR k.expires_at > $2) AND NOT u.disabled";
 
 record! {
+    /// As an extractor it takes accounts alone, so that a new route is closed to guests.
     #[derive(Clone)]
     pub struct Caller {
         pub id: Id,
         pub name: String,
         pub admin: bool,
+        pub guest: bool,
         /// Changes whenever the set of conversations that they can read does.
         pub reach: i64,
         pub token_hash: String,
     }
 }
 
-pub struct Admin;
+/// An account or a guest.
+pub struct Anyone(pub Caller);
+
+pub struct Admin(pub Caller);
 
 impl Caller {
     pub async fn find(db: &Db, token_hash: &str) -> Result<Self> {
@@ -40,7 +46,22 @@ impl Caller {
     }
 
     pub fn user(&self) -> wire::User {
-        wire::User { id: self.id.to_string(), name: self.name.clone(), admin: self.admin }
+        wire::User {
+            id: self.id.to_string(),
+            name: self.name.clone(),
+            admin: self.admin,
+            guest: self.guest,
+            disabled: false,
+        }
+    }
+
+    /// For where a name stands alone. Anyone with an open link can call themselves anything.
+    pub fn vouched_name(&self) -> String {
+        if self.guest { format!("{} (guest)", self.name) } else { self.name.clone() }
+    }
+
+    pub fn needs_account(&self) -> Result<()> {
+        if self.guest { Err(Problem::forbidden("A guest can't do this. It needs an account.")) } else { Ok(()) }
     }
 
     /// Counts a request that changes something against the caller's rate.
@@ -72,7 +93,7 @@ pub(super) fn presented(parts: &Parts) -> Result<String> {
     Ok(hash_token(&token))
 }
 
-impl<S: Send + Sync> FromRequestParts<S> for Caller
+impl<S: Send + Sync> FromRequestParts<S> for Anyone
 where
     Site: FromRef<S>,
 {
@@ -80,9 +101,21 @@ where
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
         let site = Site::from_ref(state);
-        let caller = Self::find(&site.db, &presented(parts)?).await?;
+        let caller = Caller::find(&site.db, &presented(parts)?).await?;
         caller.admit(&site, parts)?;
-        Ok(caller)
+        Ok(Self(caller))
+    }
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Caller
+where
+    Site: FromRef<S>,
+{
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let Anyone(caller) = Anyone::from_request_parts(parts, state).await?;
+        caller.needs_account().map(|()| caller)
     }
 }
 
@@ -94,6 +127,6 @@ where
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
         let caller = Caller::from_request_parts(parts, state).await?;
-        if caller.admin { Ok(Self) } else { Err(Problem::forbidden("Only an admin can do this.")) }
+        if caller.admin { Ok(Self(caller)) } else { Err(Problem::forbidden("Only an admin can do this.")) }
     }
 }

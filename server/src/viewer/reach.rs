@@ -1,6 +1,7 @@
 //! What a caller may read across conversations.
 
 use super::Caller;
+use crate::clock;
 use crate::db::{Db, args, for_rows, record, sql};
 use crate::id::Id;
 use crate::problem::Result;
@@ -16,18 +17,47 @@ record! {
     }
 }
 
+/// The SQL condition that a user reads all of a conversation at a time. Each argument is an SQL expression.
+pub fn collaborates(conversation: &str, user: &str, now: &str) -> String {
+    format!(
+        "EXISTS (SELECT 1 FROM conversations ac WHERE ac.id = {conversation} AND ac.trashed_at IS NULL AND (
+            (SELECT role <> 'visitor' AND expires_at > {now} FROM members WHERE conversation = ac.id AND user_id = {user})
+            OR ac.open AND (SELECT NOT guest FROM users WHERE id = {user})))"
+    )
+}
+
 impl Caller {
-    pub async fn readable_conversations(&self, db: &Db) -> Result<Vec<Id>> {
-        Ok(sql!("SELECT conversation FROM members WHERE user_id = $1", self.id).all(db).await?)
+    /// Selects the `conversation`, `role` and `joined_at` of each one that the caller is in, or that is open to them;
+    /// those in the trash too. It takes their id, the time and whether they are a guest.
+    pub const CONVERSATIONS: &str =
+        "SELECT conversation, role, joined_at FROM members WHERE user_id = $1 AND expires_at > $2
+        UNION ALL SELECT o.id, NULL, NULL FROM conversations o WHERE o.open AND NOT $3 AND (SELECT role FROM members
+            WHERE conversation = o.id AND user_id = $1 AND expires_at > $2) IS NULL";
+    /// For a row `r` of those and its conversation `c`: the caller reads all of it.
+    pub const READS_ALL: &str = "(c.open AND NOT $3 OR r.role <> 'visitor')";
+
+    /// Those that they read all of; with a folded `tag`, only those that have it.
+    pub async fn readable_conversations(&self, db: &Db, tag: Option<&str>) -> Result<Vec<Id>> {
+        let text = format!(
+            "SELECT c.id FROM ({}) r CROSS JOIN conversations c WHERE c.id = r.conversation AND c.trashed_at IS NULL
+             AND {} AND ($4 = '' OR (SELECT name FROM tags WHERE conversation = c.id AND folded = $4) IS NOT NULL)",
+            Self::CONVERSATIONS,
+            Self::READS_ALL,
+        );
+        Ok(sql!(text, self.id, clock::now(), self.guest, tag.unwrap_or_default()).all(db).await?)
     }
 
     /// Those of the named messages that exist and that the caller may read now, in no particular order.
     pub async fn readable_messages(&self, db: &Db, wanted: impl IntoIterator<Item = (Id, i64)>) -> Result<Vec<Found>> {
-        const TEXT: &str = "SELECT m.conversation, m.position, c.title, m.author_name, m.created_at, m.content
-            FROM ({rows}) v CROSS JOIN members r CROSS JOIN conversations c CROSS JOIN messages m
-            WHERE r.conversation = v.column1 AND r.user_id = v.column3 AND c.id = v.column1
-              AND m.conversation = v.column1 AND m.position = v.column2 AND NOT m.deleted";
-        let rows = wanted.into_iter().map(|(conversation, position)| args![conversation, position, self.id]);
-        Ok(for_rows(TEXT, rows).all(db).await?)
+        let text = format!(
+            "SELECT m.conversation, m.position, (SELECT title FROM conversations WHERE id = v.column1), m.author_name,
+                m.created_at, m.content
+             FROM ({{rows}}) v CROSS JOIN messages m
+             WHERE m.conversation = v.column1 AND m.position = v.column2 AND NOT m.deleted AND {}",
+            collaborates("v.column1", "v.column3", "v.column4")
+        );
+        let now = clock::now();
+        let rows = wanted.into_iter().map(|(conversation, position)| args![conversation, position, self.id, now]);
+        Ok(for_rows(text, rows).all(db).await?)
     }
 }

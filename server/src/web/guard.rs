@@ -13,8 +13,8 @@ const DEFAULT_HEADERS: [(HeaderName, &str); 5] = [
     (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
     (header::CACHE_CONTROL, "no-store"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    // Addresses hold tokens, so they are told to no other site.
-    (header::REFERRER_POLICY, "same-origin"),
+    // Addresses hold tokens, so no request names the page that made it, not even to this site's own proxy.
+    (header::REFERRER_POLICY, "strict-origin"),
     (HeaderName::from_static("x-robots-tag"), "noindex"),
 ];
 

@@ -5,8 +5,6 @@ mod guard;
 mod openapi;
 mod pages;
 
-use std::path::PathBuf;
-
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{Method, StatusCode};
@@ -20,21 +18,30 @@ use crate::feed::{self, Hub};
 use crate::models::{self, Models};
 use crate::problem::Problem;
 use crate::search::{self, Search};
+use crate::shares::{self, Shares};
 use crate::turns::{self, Turns};
-use crate::{accounts, conversations, imports, input, messages, shares};
+use crate::{
+    accounts, annotations, attachments, conversations, forks, imports, inbox, input, messages, together, trash,
+};
 
 pub const API: &str = "/api/v1";
 
-pub fn router(hub: &Hub, models: Models, turns: &Turns, search: Search, uploads: PathBuf) -> Router {
+pub fn router(hub: &Hub, models: Models, turns: &Turns, search: Search, shares: Shares) -> Router {
     let features = OpenApiRouter::new()
         .merge(accounts::routes(hub.clone()))
-        .merge(conversations::routes(turns.clone()))
+        .merge(conversations::routes(hub.clone()))
+        .merge(trash::routes(turns.clone()))
+        .merge(forks::routes(hub.clone()))
+        .merge(annotations::routes(hub.clone()))
+        .merge(attachments::routes(hub.site.clone()))
+        .merge(inbox::routes(hub.clone()))
+        .merge(together::routes(turns.clone()))
         .merge(messages::routes(turns.clone()))
         .merge(turns::routes(turns.clone()))
         .merge(feed::routes(hub.clone()))
-        .merge(shares::routes(hub.clone()))
+        .merge(shares::routes(shares))
         .merge(search::routes(search))
-        .merge(imports::routes(hub.clone(), uploads))
+        .merge(imports::routes(hub.clone()))
         .merge(models::routes(models));
     let (api, document) = OpenApiRouter::new().nest(API, features).split_for_parts();
     let api = api.merge(openapi::route(document)).method_not_allowed_fallback(wrong_method);

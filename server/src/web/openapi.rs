@@ -4,7 +4,7 @@ use axum::Router;
 use axum::http::header;
 use axum::routing::get;
 use bytes::Bytes;
-use cothread_app::wire::{Delta, Done, Problem, Progress, Retitled};
+use cothread_app::wire::{Delta, Done, Presence, Problem, Progress, Retitled, Written};
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
@@ -13,7 +13,7 @@ use super::API;
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Cothread", description = "Shared AI conversations: live, continued by anyone, found by meaning."),
-    components(schemas(Problem, Delta, Done, Progress, Retitled))
+    components(schemas(Problem, Delta, Done, Progress, Retitled, Presence, Written))
 )]
 struct Base;
 

@@ -1,12 +1,14 @@
 //! Renders pages. They get their data by calling the API in-process as their reader, so they can show nothing more.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::body::Body;
-use axum::extract::{Request, State};
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::body::{Body, Bytes};
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
 use cothread_app::api::Backend;
 use cothread_app::{Boot, Language, Theme, paths};
 use futures::FutureExt;
@@ -16,10 +18,10 @@ use leptos_axum::ResponseOptions;
 use tower::ServiceExt;
 
 use super::assets;
-use crate::accounts;
 use crate::problem::{Problem, Result};
-use crate::site::{Site, state_with_site};
-use crate::viewer::{Caller, cookie_value};
+use crate::site::{BaseUrl, Site, state_with_site};
+use crate::viewer::{Anyone, Link, cookie_value};
+use crate::{accounts, shares};
 
 #[derive(Clone)]
 struct Pages {
@@ -31,20 +33,38 @@ state_with_site!(Pages, |pages| pages.site);
 pub fn routes(site: Site, api: Router) -> Router {
     // Fails only if it was done before.
     let _ = any_spawner::Executor::init_tokio();
-    Router::new().fallback(page).with_state(Pages { site, api })
+    Router::new().route("/s/{token}", get(page).post(unlock)).fallback(page).with_state(Pages { site, api })
 }
 
-async fn page(State(pages): State<Pages>, caller: Result<Caller>, request: Request) -> Result<Response> {
+/// Takes a link's password from a plain form, and leads back to the link's page.
+async fn unlock(
+    State(site): State<Site>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    link: Result<Link>,
+    base: BaseUrl,
+    uri: Uri,
+    form: Bytes,
+) -> Response {
+    let password = url::form_urlencoded::parse(&form).find(|(name, _)| name == "password").unwrap_or_default().1;
+    let back = |query: &str| Redirect::to(&format!("{}{query}", uri.path()));
+    let Ok(link) = link else { return back("").into_response() };
+    match shares::unlock(&site, &link, peer, password.into_owned(), &base).await {
+        Ok(cookie) => (cookie, back("")).into_response(),
+        Err(problem) => back(&format!("?refused={}", problem.status.as_u16())).into_response(),
+    }
+}
+
+async fn page(State(pages): State<Pages>, caller: Result<Anyone>, request: Request) -> Result<Response> {
     let path = request.uri().path();
     if !request.method().is_safe() || ["/api/", "/assets/", "/favicon.ico"].iter().any(|start| path.starts_with(start))
     {
         return Err(Problem::new(StatusCode::NOT_FOUND, "not_found", "There is nothing at this address."));
     }
     let caller = match caller {
-        Ok(caller) => Some(caller),
+        Ok(Anyone(caller)) if !(caller.guest && paths::needs_account(path)) => Some(caller),
         Err(problem) if problem.status != StatusCode::UNAUTHORIZED => return Err(problem),
         Err(_) if paths::is_public(path) => None,
-        Err(_) => return Ok(Redirect::to(&paths::sign_in(path)).into_response()),
+        _ => return Ok(Redirect::to(&paths::sign_in(path)).into_response()),
     };
     if let Some(caller) = &caller {
         accounts::renew_session(&pages.site.db, caller).await?;
@@ -58,10 +78,13 @@ async fn page(State(pages): State<Pages>, caller: Result<Caller>, request: Reque
     };
     let mut headers = headers.clone();
     headers.remove(header::CONTENT_LENGTH);
-    let api = pages.api;
+    let (api, holds_token) = (pages.api, paths::holds_token(path));
     let provide = move || {
         let response = use_context::<ResponseOptions>().unwrap_or_default();
         response.insert_header(header::CONTENT_SECURITY_POLICY, policy());
+        if holds_token {
+            response.insert_header(header::REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
+        }
         let backend: Arc<dyn Backend> = Arc::new(InProcess { api: api.clone(), headers: headers.clone(), response });
         provide_context(backend);
     };

@@ -34,6 +34,7 @@ mod restarts;
 mod search;
 #[path = "../support/mod.rs"]
 mod support;
+mod together;
 mod turns;
 
 /// Long enough to download a model. It only turns a hang into a failure.

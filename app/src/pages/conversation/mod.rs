@@ -3,20 +3,24 @@
 mod actions;
 mod context;
 mod outbox;
+mod panel;
 mod row;
 mod scroll;
 mod session;
 mod share;
 mod status;
+mod together;
 
-use icondata_lu::{LuCornerDownRight, LuUserPlus, LuUsers, LuX};
+use icondata_lu::{LuCornerDownRight, LuPanelRight, LuUserPlus, LuUsers, LuX};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
+use panel::Tab;
 use session::Session;
 
+use super::composer::Extras;
 use super::workspace::{Managing, Workspace, top_bar};
-use crate::texts::{fill, texts, title_or_default};
-use crate::widgets::{avatar, confirm, failed_page, icon, icon_button, load_all, loaded, page_title};
+use crate::texts::{fill, review, texts, title_or_default};
+use crate::widgets::{confirm, failed_page, icon, icon_button, load_all, loaded, page_title};
 use crate::wire::{Conversation, CurrentModel, List, Member, MessagePage, Role};
 use crate::{api, paths};
 
@@ -59,11 +63,21 @@ fn live_page(session: Session, model: &CurrentModel) -> AnyView {
     });
     let stop = Signal::derive(move || session.streaming.get().map(|_| stop));
     let send = move |content, ask| outbox::send(session, content, ask);
+    let extras = Extras {
+        above: Some(
+            (scroll::ways_down(session), session.together.above_composer(session), reply_chip(session)).into_any(),
+        ),
+        tools: Some(session.together.composer_button(session)),
+        stop,
+        typed: Some(Callback::new(move |()| session.together.typed(session))),
+    };
     view! {
         {page_title(move || session.conversation.try_with(|open| title_or_default(&open.title)).unwrap_or_default())}
         {top_bar(header(session))}
-        {scroll::transcript(session)}
-        {session.composer.view(model, (scroll::ways_down(session), reply_chip(session)).into_any(), send, stop)}
+        <div class="beside">
+            <div class="talk">{scroll::transcript(session)}{session.composer.view(model, send, extras)}</div>
+            {panel::panel(session)}
+        </div>
         {move || session.overlay.get().map(|overlay| untrack(|| overlay_dialog(session, overlay)))}
         <p class="unseen" role="status">{session.announcement}</p>
     }
@@ -79,13 +93,12 @@ fn header(session: Session) -> AnyView {
         true => view! { <button type="button" title=t.rename on:click=rename>{title}</button> }.into_any(),
         false => title.into_any(),
     };
-    let faces = move || {
-        let members = session.members.read();
-        members.iter().take(if members.len() > 1 { 4 } else { 0 }).map(|member| avatar(&member.name)).collect_view()
-    };
+    let toggle = move |_| session.panel.update(|tab| *tab = tab.xor(Some(Tab::Annotations)));
     view! {
         <h1>{heading}</h1>
-        <span class="faces">{faces}</span>
+        {session.together.faces(session)}
+        <button type="button" id="panel-toggle" class="icon-button" aria-label=review().side_panel title=review().side_panel
+            aria-expanded=move || session.panel.read().is_some().to_string() on:click=toggle>{icon(LuPanelRight)}</button>
         <button type="button" class="plain" on:click=move |_| session.overlay.set(Some(Overlay::Share))>
             {icon(if owns { LuUserPlus } else { LuUsers })}
             {if owns { t.share } else { t.people }}

@@ -43,7 +43,7 @@ fn storage_key(conversation: &str, client_id: &str) -> String {
 
 pub fn send(session: Session, content: String, ask: bool) {
     let client_id = format!("{:x}-{}", js_sys::Date::now() as u64, browser::random_id());
-    let draft = Draft { client_id, content, ask, reply_to: session.replying_to.get_untracked() };
+    let draft = Draft { client_id, content, ask, reply_to: session.replying_to.get_untracked(), ..Draft::default() };
     storage::set(&storage_key(&session.id(), &draft.client_id), &serde_json::to_string(&draft).unwrap_or_default());
     if draft.reply_to.is_none() {
         scroll::to_end(session);

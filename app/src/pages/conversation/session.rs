@@ -7,6 +7,8 @@ use leptos::task::spawn_local;
 
 use super::Overlay;
 use super::outbox::{self, Outgoing};
+use super::panel::Tab;
+use super::together::Together;
 use crate::api;
 use crate::boot::my_id;
 use crate::browser::stream::{self, News};
@@ -19,7 +21,11 @@ use crate::wire::{Conversation, Event, List, Member, Message, MessagePage, Progr
 pub struct Session {
     pub workspace: Workspace,
     pub composer: Composer,
+    pub together: Together,
     pub conversation: RwSignal<Conversation>,
+    /// The owner has made it read-only.
+    pub locked: Memo<bool>,
+    pub panel: RwSignal<Option<Tab>>,
     pub members: RwSignal<Vec<Member>>,
     /// Why the conversation can no longer be read.
     pub lost: RwSignal<Option<api::Error>>,
@@ -48,6 +54,8 @@ pub struct Session {
     /// For each drawn message: any change but streaming text, and any change at all.
     watchers: StoredValue<HashMap<i64, (ArcTrigger, ArcTrigger)>>,
     reconnect: Trigger,
+    /// Only the answer to the latest request for the details counts.
+    refreshes: StoredValue<u32>,
 }
 
 pub fn page_path(conversation: &str, around: Option<i64>) -> String {
@@ -63,7 +71,8 @@ impl Session {
         address: Memo<(String, Option<i64>)>,
     ) -> Self {
         let (transcript, reshaped) = (StoredValue::new(Transcript::new(page)), Trigger::new());
-        let id = conversation.id.clone();
+        let (id, composer) = (conversation.id.clone(), Composer::new(&conversation.id));
+        let conversation = RwSignal::new(conversation);
         let target = Memo::new(move |_| address.with(|(open, position)| position.filter(|_| *open == id)));
         let peek = RwSignal::new(target.get_untracked());
         fn derived<T: PartialEq + Send + Sync + 'static>(
@@ -74,8 +83,11 @@ impl Session {
         }
         Self {
             workspace: Workspace::get(),
-            composer: Composer::new(&conversation.id),
-            conversation: RwSignal::new(conversation),
+            composer: composer,
+            together: Together::new(),
+            conversation,
+            locked: Memo::new(move |_| conversation.read().locked),
+            panel: RwSignal::default(),
             members: RwSignal::new(members),
             lost: RwSignal::default(),
             target,
@@ -96,6 +108,7 @@ impl Session {
             reshaped,
             watchers: StoredValue::default(),
             reconnect: Trigger::new(),
+            refreshes: StoredValue::default(),
         }
     }
 
@@ -164,6 +177,7 @@ impl Session {
     /// Follows the conversation's events for as long as the calling owner lives.
     pub fn follow(self) {
         Effect::new(move || untrack(|| outbox::resume(self)));
+        self.together.start(self);
         Effect::new(move || {
             self.reconnect.track();
             let url = move |once| {
@@ -188,18 +202,21 @@ impl Session {
             // A stream can't say why it broke, so ask.
             News::Broken(_) => return self.refresh_details(),
         };
+        self.together.hear(self, &event);
         match &event {
             Event::Message(message) => self.note_arrival(message),
             Event::Loading(progress) => self.model_download.set(Some(*progress)),
             Event::Done(_) => self.model_download.set(None),
-            Event::Conversation(retitled) => {
-                self.conversation.update(|conversation| conversation.title.clone_from(&retitled.title));
+            Event::Conversation(_) => {
                 self.workspace.sidebar_stale.notify();
                 self.refresh_details();
             }
             Event::Reset {} => self.workspace.actions.run(self.reload(None)),
             Event::Ready {} => outbox::hurry(self),
             Event::Text(_)
+            | Event::Annotation(_)
+            | Event::Presence(_)
+            | Event::Written(_)
             | Event::Reasoning(_)
             | Event::Sidebar {}
             | Event::Model {}
@@ -214,7 +231,7 @@ impl Session {
                 outbox::forget_arrived(self);
             }
             Some(Applied::Gap) => self.reconnect.notify(),
-            Some(Applied::Nothing) | None => {}
+            Some(Applied::Nothing | Applied::Annotation(_)) | None => {}
         }
     }
 
@@ -232,11 +249,18 @@ impl Session {
     }
 
     fn refresh_details(self) {
+        let conversation = api::get::<Conversation>(&format!("/conversations/{}", self.id()));
         let members = api::get::<List<Member>>(&self.path("members"));
+        let round = self.refreshes.try_update_value(|refreshes| (*refreshes += 1, *refreshes).1);
         spawn_local(async move {
-            match members.await {
-                Ok(members) => drop(self.members.try_set(members.items)),
-                Err(error) if error.status == 404 && !self.is_closed() => {
+            let details = futures::future::try_join(conversation, members).await;
+            match details {
+                _ if self.refreshes.try_get_value() != round => {}
+                Ok((conversation, members)) => {
+                    self.conversation.maybe_update(|held| std::mem::replace(held, conversation) != *held);
+                    self.members.maybe_update(|held| std::mem::replace(held, members.items) != *held);
+                }
+                Err(error) if matches!(error.status, 403 | 404) => {
                     self.workspace.set_offline(false);
                     self.lost.set(Some(api::Error { code: "access_ended".into(), ..error }));
                 }

@@ -26,7 +26,7 @@ fn links(session: Session, task: Task) -> AnyView {
     let shares = load::<List<Share>>(session.path("shares"));
     let create = move || {
         let path = session.path("shares");
-        let new = NewShare { role: ShareRole::Collaborator, anonymous: false };
+        let new = NewShare { role: ShareRole::Collaborator, ..Default::default() };
         task.run(async move { api::post::<Share>(&path, &new).await.map(|_| shares.refetch()) });
     };
     let link = move |share: Share| {
@@ -86,7 +86,7 @@ fn person(session: Session, task: Task, member: Member) -> AnyView {
     let (t, sure) = (texts(), RwSignal::new(false));
     let (role, removable) = match member.role {
         Role::Owner => (t.owner, false),
-        Role::Collaborator => (t.collaborator, session.is_owner()),
+        Role::Collaborator | Role::Visitor => (t.collaborator, session.is_owner()),
     };
     let name = if member.id == my_id() { fill(t.you, &member.name) } else { member.name.clone() };
     let path = session.path(&format!("members/{}", member.id));

@@ -46,8 +46,11 @@ pub fn dialog_for(workspace: Workspace, managing: Managing, open: Memo<Option<St
             let form = form(t.save, field(t.title, "title", title, "off"), move |fields| {
                 let path = format!("/conversations/{id}");
                 async move {
-                    let _: Conversation =
-                        api::patch(&path, &ConversationFields { title: Some(fields.get("title")) }).await?;
+                    let _: Conversation = api::patch(
+                        &path,
+                        &ConversationFields { title: Some(fields.get("title")), ..Default::default() },
+                    )
+                    .await?;
                     workspace.sidebar_stale.notify();
                     workspace.managing.set(None);
                     Ok(())

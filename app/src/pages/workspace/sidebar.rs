@@ -90,7 +90,7 @@ fn entry(workspace: Workspace, open: Memo<Option<String>>, item: Conversation) -
     };
     let actions = match item.role {
         Role::Owner => vec![manage(LuPencil, t.rename, Managing::Rename), manage(LuTrash2, t.delete, Managing::Delete)],
-        Role::Collaborator => vec![manage(LuLogOut, t.leave, Managing::Leave)],
+        Role::Collaborator | Role::Visitor => vec![manage(LuLogOut, t.leave, Managing::Leave)],
     };
     view! {
         <li>

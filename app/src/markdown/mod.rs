@@ -1,10 +1,13 @@
 //! The one Markdown renderer, for the server and the browser. Its output is safe to put in a page.
 
+mod passages;
+
 use std::fmt::{self, Write};
 
 use comrak::html::{ChildRendering, Context};
 use comrak::nodes::{Node, NodeValue};
 use comrak::{Arena, Options, html};
+pub use passages::{Passages, counts_in_a_passage, plain};
 
 /// Quotes and lists nested deeper than this are shown as plain text, because browsers give up on them.
 const MAX_DEPTH: usize = 100;
@@ -45,8 +48,7 @@ fn format_node(
         },
         (NodeValue::Math(math), true) => maths(&math.literal, math.display_math, typesetter),
         (NodeValue::MathBlock(block), true) => maths(&block.literal, true, typesetter),
-        // Models break lines inside table cells this way.
-        (NodeValue::HtmlInline(tag), true) if matches!(tag.as_str(), "<br>" | "<br/>" | "<br />") => "<br>".into(),
+        (NodeValue::HtmlInline(tag), true) if is_line_break(tag) => "<br>".into(),
         (NodeValue::HtmlBlock(block), true) => verbatim(block.literal.trim_end()),
         (NodeValue::TaskItem(task), true) => {
             format!("<li class=\"task\">{} ", if task.symbol.is_some() { '☑' } else { '☐' })
@@ -67,6 +69,11 @@ fn format_node(
         _ => return html::format_node_default(out, node, entering),
     };
     out.write_str(&html).map(|()| ChildRendering::HTML)
+}
+
+/// Models break lines inside table cells this way.
+fn is_line_break(tag: &str) -> bool {
+    matches!(tag, "<br>" | "<br/>" | "<br />")
 }
 
 fn verbatim(text: &str) -> String {

@@ -1,0 +1,44 @@
+//! The inbox.
+
+use super::Author;
+
+wire! {
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum NoticeKind {
+        Mention,
+        Reply,
+        /// Someone annotated the caller's message, or the model's reply to it.
+        Annotation,
+        Invitation,
+        Handover,
+    }
+
+    pub struct Notice {
+        pub id: String,
+        pub kind: NoticeKind,
+        pub actor: Author,
+        pub conversation_id: String,
+        pub title: String,
+        pub position: Option<i64>,
+        pub annotation_id: Option<String>,
+        /// The start of what was said, as it stands now.
+        pub snippet: String,
+        pub seen: bool,
+        pub created_at: String,
+    }
+
+    pub struct NoticePage {
+        /// Newest first.
+        pub items: Vec<Notice>,
+        /// Pass as `before` for the next page.
+        pub next: Option<String>,
+    }
+
+    #[derive(Default)]
+    #[serde(deny_unknown_fields, default)]
+    pub struct Seen {
+        /// All of them, by default.
+        pub ids: Option<Vec<String>>,
+    }
+}

@@ -1,0 +1,169 @@
+//! Files that messages carry. Each belongs to one conversation, and leaves only as a download.
+
+use std::io::{Read, Seek};
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use cothread_app::wire::{Attachment, MAX_ATTACHMENT_BYTES};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::clock::{self, DAY};
+use crate::db::{Tx, sql};
+use crate::id::Id;
+use crate::input::{self, Json, Path, Query};
+use crate::problem::{Problem, Result};
+use crate::site::Site;
+use crate::viewer::{Contributor, Viewer};
+
+const MAX_PER_MESSAGE: usize = 50;
+const MAX_TEXT_BYTES: u64 = 8 << 20;
+/// Anyone with an open link can be a guest, so guests together get this much of a conversation.
+const MAX_GUEST_BYTES: i64 = 500 << 20;
+const KEPT_UNSENT: Duration = DAY.saturating_mul(7);
+const ESCAPED_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+
+pub fn routes(site: Site) -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(upload))
+        .routes(routes!(download))
+        .routes(routes!(download_by_link))
+        .with_state(site)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Naming {
+    name: String,
+}
+
+/// Upload a file, for a message to list in `attachments`. Until one does, only the caller can get it.
+#[utoipa::path(post, path = "/conversations/{id}/attachments", tag = "messages", params(Naming),
+    request_body(content = String, content_type = "application/octet-stream", description = "The file's bytes"),
+    responses((status = 201, body = Attachment)))]
+async fn upload(
+    State(site): State<Site>,
+    author: Contributor,
+    Query(Naming { name }): Query<Naming>,
+    body: Body,
+) -> Result<(StatusCode, Json<Attachment>)> {
+    const INSERT: &str = "INSERT INTO attachments (id, conversation, uploader, name, size, is_text, expires_at)
+        VALUES ($1, $2, $3, $4, $5, $6, $7)";
+    const OF_GUESTS: &str = "SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM attachments
+        WHERE conversation = $1 AND (SELECT guest FROM users WHERE id = uploader)";
+    let name = input::label("file's name", name.rsplit(['/', '\\']).next().unwrap_or_default(), 255)?;
+    let (file, size) = site.files.spool(body, MAX_ATTACHMENT_BYTES).await?;
+    let (id, conversation, size) = (Id::random(), author.conversation(), size as i64);
+    if author.caller.guest && sql!(OF_GUESTS, conversation).one::<i64>(&site.db).await? + size > MAX_GUEST_BYTES {
+        let limit = MAX_GUEST_BYTES >> 20;
+        return Err(Problem::too_large(format!("Guests' files in one conversation are limited to {limit} MiB.")));
+    }
+    let (file, is_text) = tokio::task::spawn_blocking(move || is_text(&file).map(|is_text| (file, is_text))).await??;
+    // The row comes first, so that a crash leaves no bytes that nothing would erase.
+    sql!(INSERT, id, conversation, author.caller.id, &name, size, is_text, clock::after(KEPT_UNSENT))
+        .run(&site.db)
+        .await?;
+    site.files.put(id, file).await?;
+    Ok((StatusCode::CREATED, Json(Attachment { id: id.to_string(), name, size })))
+}
+
+fn is_text(mut file: &std::fs::File) -> std::io::Result<bool> {
+    let mut start = Vec::new();
+    file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut start)?;
+    file.rewind()?;
+    Ok(start.len() as u64 <= MAX_TEXT_BYTES && !start.contains(&0) && str::from_utf8(&start).is_ok())
+}
+
+/// The author's unsent uploads with these ids, or the reason why one can't be attached.
+pub async fn unsent(tx: &mut Tx, conversation: Id, author: Id, ids: &[String]) -> Result<Result<Vec<Attachment>>> {
+    const FIND: &str = "SELECT id, name, size FROM attachments
+        WHERE id = $1 AND conversation = $2 AND uploader = $3 AND position IS NULL AND expires_at > $4";
+    if let Err(refusal) = input::at_most("attachments", ids.len(), MAX_PER_MESSAGE) {
+        return Ok(Err(refusal));
+    }
+    let mut found: Vec<Attachment> = Vec::new();
+    for id in ids {
+        let row = sql!(FIND, id.parse::<Id>().ok(), conversation, author, clock::now()).optional(&mut *tx).await?;
+        let Some((id, name, size)): Option<(Id, _, _)> = row else {
+            let detail = "An attachment is not one that you uploaded to this conversation and have yet to send.";
+            return Ok(Err(Problem::invalid("bad_attachment", detail)));
+        };
+        let file = Attachment { id: id.to_string(), name, size };
+        found.extend((!found.contains(&file)).then_some(file));
+    }
+    Ok(Ok(found))
+}
+
+pub async fn attach(tx: &mut Tx, conversation: Id, position: i64, files: &[Attachment]) -> Result<()> {
+    const ATTACH: &str = "UPDATE attachments SET position = $3, expires_at = NULL WHERE id = $1 AND conversation = $2";
+    for file in files {
+        sql!(ATTACH, file.id.parse::<Id>()?, conversation, position).run(&mut *tx).await?;
+    }
+    Ok(())
+}
+
+#[derive(Deserialize)]
+struct FilePath {
+    file: Id,
+}
+
+/// Download a file. A visitor gets only those that the owner included, with the masks applied to text.
+#[utoipa::path(get, path = "/conversations/{id}/attachments/{file}", tag = "messages",
+    responses((status = 200, content_type = "application/octet-stream", body = String)))]
+async fn download(
+    State(site): State<Site>,
+    viewer: Viewer,
+    Path(FilePath { file }): Path<FilePath>,
+) -> Result<Response> {
+    const FIND: &str = "SELECT position, name, is_text FROM attachments
+        WHERE id = $1 AND conversation = $2 AND (expires_at IS NULL OR uploader = $3 AND expires_at > $4)";
+    let found = sql!(FIND, file, viewer.conversation(), viewer.holder(), clock::now()).optional(&site.db).await?;
+    let (position, mut name, is_text): (Option<i64>, String, bool) = found.ok_or_else(Problem::not_found)?;
+    let audience = viewer.audience(false);
+    if audience.excerpt().is_some() {
+        let listed = audience.one(&site, position.unwrap_or(0)).await?.attachments;
+        name = listed.into_iter().find(|listed| listed.id == file.to_string()).ok_or_else(Problem::not_found)?.name;
+    }
+    let body = match audience.lens(&site).await?.filter(|_| is_text) {
+        Some(lens) => {
+            let text = site.files.text(file).await?;
+            Body::from(tokio::task::spawn_blocking(move || lens.hide(&text)).await?)
+        }
+        None => Body::from_stream(site.files.get(file).await?.into_stream()),
+    };
+    let name = utf8_percent_encode(&name, ESCAPED_IN_NAME);
+    // Whatever it claims to be, it never runs on this origin.
+    let headers = [
+        (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}")),
+        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox".to_owned()),
+    ];
+    Ok((headers, body).into_response())
+}
+
+/// Download a file of a visitor link's excerpt, without joining.
+#[utoipa::path(get, path = "/shares/{token}/attachments/{file}", tag = "sharing", security((), ("token" = [])),
+    responses((status = 200, content_type = "application/octet-stream", body = String)))]
+async fn download_by_link(site: State<Site>, viewer: Viewer, file: Path<FilePath>) -> Result<Response> {
+    download(site, viewer, file).await
+}
+
+/// Erases files that were deleted or never sent.
+pub async fn erase_expired(site: &Site) -> Result<()> {
+    const EXPIRED: &str =
+        "SELECT a.id, a.conversation, EXISTS (SELECT 1 FROM attachments WHERE id = a.id AND expires_at IS NULL)
+        FROM attachments a WHERE a.expires_at IS NOT NULL AND a.expires_at < $1";
+    for (id, conversation, in_use) in sql!(EXPIRED, clock::now()).all::<(Id, Id, bool)>(&site.db).await? {
+        if !in_use {
+            site.files.erase(id).await?;
+        }
+        sql!("DELETE FROM attachments WHERE id = $1 AND conversation = $2", id, conversation).run(&site.db).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! Carries an edit or a deletion to everything that was made from the message: forks, quotes, files and notices.
+
+use std::ops::RangeInclusive;
+
+use cothread_app::markdown::Passages;
+
+use crate::conversations::titles;
+use crate::db::sql;
+use crate::feed::{Change, Edit, Hub};
+use crate::id::Id;
+use crate::problem::{Problem, Result};
+use crate::turns::{self, Turns};
+use crate::viewer::collaborates;
+use crate::{annotations, clock, notices};
+
+/// Holds the conversation and every fork that copied any of `positions`. Returns each with the ones that it has.
+async fn hold_with_forks(
+    hub: &Hub,
+    conversation: Id,
+    positions: RangeInclusive<i64>,
+) -> Result<(Edit, Vec<(Id, RangeInclusive<i64>)>)> {
+    const FAMILY: &str = "WITH RECURSIVE family (id, through) AS (
+            SELECT CAST($1 AS BIGINT), CAST($3 AS BIGINT)
+            UNION ALL SELECT c.id, CASE WHEN c.forked_through < f.through THEN c.forked_through ELSE f.through END
+            FROM family f CROSS JOIN conversations c WHERE c.forked_from = f.id AND c.forked_through >= $2)
+        SELECT id, through FROM family";
+    let (first, last) = positions.into_inner();
+    let mut family: Vec<(Id, i64)> = sql!(FAMILY, conversation, first, last).all(&hub.site.db).await?;
+    loop {
+        let mut edit = Edit::begin(hub, family.iter().map(|(id, _)| *id)).await?;
+        // Forking holds the original, so once they are all held no new copy can appear.
+        let held = std::mem::replace(&mut family, sql!(FAMILY, conversation, first, last).all(&mut edit.tx).await?);
+        if held.len() == family.len() {
+            family.retain(|(id, _)| edit.holds_even_trashed(*id));
+            return Ok((edit, family.into_iter().map(|(id, through)| (id, first..=through)).collect()));
+        }
+    }
+}
+
+/// Leaves tombstones.
+pub async fn erase(turns: &Turns, conversation: Id, positions: RangeInclusive<i64>) -> Result<()> {
+    let (mut edit, family) = hold_with_forks(&turns.hub, conversation, positions).await?;
+    for (id, positions) in &family {
+        erase_in(turns, &mut edit, *id, positions).await?;
+    }
+    edit.commit().await?;
+    turns.wake(family.into_iter().map(|(id, _)| id));
+    Ok(())
+}
+
+/// Returns the edit, for the caller to commit.
+pub async fn reword(turns: &Turns, conversation: Id, position: i64, content: &str) -> Result<Edit> {
+    const REWORD: &str = "UPDATE messages SET content = $3, edited_at = $4, edited_seq = $5
+        WHERE conversation = $1 AND position = $2 AND NOT deleted";
+    let owner_still_reads = format!(
+        "SELECT {} FROM members o WHERE o.conversation = $2 AND o.role = 'owner'",
+        collaborates("$1", "o.user_id", "$3")
+    );
+    let text = content.to_owned();
+    let passages = tokio::task::spawn_blocking(move || Passages::of(&text)).await?;
+    let (mut edit, family) = hold_with_forks(&turns.hub, conversation, position..=position).await?;
+    if !edit.holds(conversation) || edit.is_locked(conversation) {
+        return Err(if edit.holds(conversation) { Problem::locked() } else { Problem::not_found() });
+    }
+    for (id, positions) in family {
+        // The old wording must go, and the new one is not for someone who has lost access.
+        if !sql!(owner_still_reads.clone(), conversation, id, clock::now()).one::<bool>(&mut edit.tx).await? {
+            erase_in(turns, &mut edit, id, &positions).await?;
+        } else if sql!(REWORD, id, position, content, clock::now(), edit.next_seq(id)).run(&mut edit.tx).await? > 0 {
+            edit.record(id, Change::Text, position);
+            titles::follow(&mut edit, id, position, content).await?;
+            drop_stale_quotes(&mut edit, id, &positions, &passages).await?;
+        } else if id == conversation {
+            return Err(Problem::conflict("deleted", "This message was deleted."));
+        }
+    }
+    Ok(edit)
+}
+
+async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &RangeInclusive<i64>) -> Result<()> {
+    const ERASE: &str = "UPDATE messages SET deleted = TRUE, content = '', reasoning = '', last_error = NULL,
+            trouble = NULL, edited_at = NULL, mark = NULL, marked_by = NULL, quote_position = NULL, quote_text = NULL,
+            attachments = NULL
+        WHERE conversation = $1 AND position BETWEEN $2 AND $3 AND NOT deleted
+        RETURNING position, CASE WHEN author_type = 'agent' THEN reply_to END";
+    const FILES: &str = "UPDATE attachments SET expires_at = 0 WHERE conversation = $1 AND position BETWEEN $2 AND $3";
+    let (first, last) = positions.clone().into_inner();
+    turns.end_within(edit, conversation, positions).await?;
+    let erased: Vec<(i64, Option<i64>)> = sql!(ERASE, conversation, first, last).all(&mut edit.tx).await?;
+    sql!(FILES, conversation, first, last).run(&mut edit.tx).await?;
+    turns::forget_context(edit, conversation, positions).await?;
+    notices::withdraw(edit, conversation, positions, Id(0)).await?;
+    drop_stale_quotes(edit, conversation, positions, &Passages::of("")).await?;
+    for (position, question) in erased {
+        edit.record(conversation, Change::Text, position);
+        if let Some(question) = question {
+            turns::fall_back_to_earlier_reply(edit, conversation, question).await?;
+        }
+        titles::follow(edit, conversation, position, "").await?;
+    }
+    Ok(())
+}
+
+async fn drop_stale_quotes(
+    edit: &mut Edit,
+    conversation: Id,
+    positions: &RangeInclusive<i64>,
+    passages: &Passages,
+) -> Result<()> {
+    const QUOTES: &str = "SELECT position, quote_text FROM messages
+        WHERE conversation = $1 AND quote_position BETWEEN $2 AND $3 AND quote_text <> ''";
+    const EMPTY: &str = "UPDATE messages SET quote_text = '' WHERE conversation = $1 AND position = $2";
+    let quotes: Vec<(i64, String)> =
+        sql!(QUOTES, conversation, *positions.start(), *positions.end()).all(&mut edit.tx).await?;
+    for (position, _) in quotes.into_iter().filter(|(_, quote)| !passages.hold(quote)) {
+        sql!(EMPTY, conversation, position).run(&mut edit.tx).await?;
+        edit.record(conversation, Change::State, position);
+    }
+    annotations::drop_stale_quotes(edit, conversation, positions, passages).await
+}
