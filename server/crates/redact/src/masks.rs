@@ -54,10 +54,10 @@ impl Masks {
         for round in 0..=CAREFUL_ROUNDS + BLUNT_ROUNDS {
             let page = Page::new(&text);
             let Ok(hits) = search(needles, &page, |_| {}) else { break };
-            let cuts = if round < CAREFUL_ROUNDS { hits.sparing_syntax(&page) } else { hits.all() };
-            if cuts.is_empty() {
+            if hits.in_source.is_empty() && hits.on_page.is_empty() {
                 return text;
             }
+            let cuts = if round < CAREFUL_ROUNDS { hits.sparing_syntax(&page) } else { hits.all() };
             text = blot(&text, &cuts);
         }
         MARK.to_owned()
