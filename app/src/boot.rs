@@ -50,6 +50,10 @@ pub fn is_admin() -> bool {
     boot().user.as_ref().is_some_and(|user| user.admin)
 }
 
+pub fn is_guest() -> bool {
+    boot().user.as_ref().is_some_and(|user| user.guest)
+}
+
 impl Language {
     pub const COOKIE: &str = "cothread_language";
 

@@ -91,6 +91,37 @@ export class Person {
     await this.message(position).hover();
     await this.message(position).getByRole("button", { name, exact: true }).click();
   }
+
+  /** Picks from a message's menu. */
+  async choose(position: number, name: string): Promise<void> {
+    await this.act(position, "More");
+    await this.button(name).click();
+  }
+
+  /** Picks from the open conversation's menu. */
+  async manage(name: string): Promise<void> {
+    await this.button("More for this conversation").click();
+    await this.page.locator(".menu").getByRole("button", { name, exact: true }).click();
+  }
+
+  /** Selects an occurrence of a passage, which may cross elements, as a drag would. */
+  async select(within: Locator, passage: string, occurrence: number = 0): Promise<void> {
+    await expect(within).toContainText(passage);
+    await within.evaluate(
+      (root: Element, wanted: { passage: string; occurrence: number }): void => {
+        const before = (root.textContent ?? "").split(wanted.passage).slice(0, wanted.occurrence + 1);
+        const start = before.join(wanted.passage).length;
+        const point = (offset: number): [Node, number] => {
+          const nodes = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+          let [node, left] = [nodes.nextNode() as Text, offset];
+          for (; left > node.length; node = nodes.nextNode() as Text) left -= node.length;
+          return [node, left];
+        };
+        getSelection()?.setBaseAndExtent(...point(start), ...point(start + wanted.passage.length));
+      },
+      { passage, occurrence },
+    );
+  }
 }
 
 interface Fixtures {

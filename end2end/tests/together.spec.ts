@@ -110,7 +110,7 @@ test("another reply, choosing between them, editing, threads and deleting reach 
   await ada.page.getByRole("textbox", { name: "Edit" }).fill("A **better** note");
   await ada.page.keyboard.press("Enter");
   await expect(bo.message(4).locator(".prose strong")).toHaveText("better");
-  await ada.act(5, "Delete");
+  await ada.choose(5, "Delete");
   await ada.page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
   await expect(bo.message(5)).toContainText("This message was deleted");
   await expect(bo.page.getByText("Why red?", { exact: true })).toHaveCount(0);

@@ -1,7 +1,9 @@
 //! The browser's own facilities. Nothing here may be called while the server renders.
 
 pub mod clipboard;
+pub mod highlights;
 pub mod morph;
+pub mod passages;
 mod seats;
 pub mod storage;
 pub mod stream;
@@ -9,8 +11,8 @@ pub mod upload;
 
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use leptos::prelude::{document, window};
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlDocument, HtmlElement, KeyboardEvent};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{DomRect, Element, HtmlDocument, HtmlElement, KeyboardEvent};
 
 /// Loads a page from the server, dropping all state.
 pub fn load(path: &str) {
@@ -27,6 +29,34 @@ pub fn prefer(cookie: &str, value: &str) {
 pub fn focus(selector: &str) {
     let element = document().query_selector(selector).ok().flatten();
     let _ = element.map(|element| element.unchecked_into::<HtmlElement>().focus());
+}
+
+pub fn viewport() -> (f64, f64) {
+    let size = |size: Result<JsValue, JsValue>| size.ok().and_then(|size| size.as_f64()).unwrap_or_default();
+    (size(window().inner_width()), size(window().inner_height()))
+}
+
+pub fn is_touch_screen() -> bool {
+    window().match_media("(pointer: coarse)").ok().flatten().is_some_and(|query| query.matches())
+}
+
+/// Puts a fixed element beside `anchor`, on the preferred side if it fits there, and inside the window.
+pub fn place(element: &HtmlElement, anchor: &DomRect, above: bool) {
+    const GAP: f64 = 6.0;
+    let ((width, height), own) = (viewport(), element.get_bounding_client_rect());
+    let (over, under) = (anchor.top() - own.height() - GAP, anchor.bottom() + GAP);
+    let top = if over > GAP && (above || under + own.height() > height - GAP) { over } else { under };
+    let left = anchor.left() + (anchor.width() - own.width()) / 2.0;
+    for (side, at, most) in [("top", top, height - own.height()), ("left", left, width - own.width())] {
+        let _ = element.style().set_property(side, &format!("{}px", at.min(most - GAP).max(GAP) as i32));
+    }
+}
+
+/// Listens to the whole document, for events that don't bubble too, until the calling owner is cleaned up.
+pub fn listen(name: &'static str, hear: impl FnMut(&web_sys::Event) + 'static) {
+    let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
+    let listener = send_wrapper::SendWrapper::new(EventListener::new_with_options(&document(), name, options, hear));
+    leptos::prelude::on_cleanup(|| drop(listener));
 }
 
 pub fn absolute(path: &str) -> String {

@@ -7,7 +7,9 @@ use std::fmt::{self, Write};
 use comrak::html::{ChildRendering, Context};
 use comrak::nodes::{Node, NodeValue};
 use comrak::{Arena, Options, html};
-pub use passages::{Passages, counts_in_a_passage, plain};
+pub use passages::{Passages, counts_in_a_passage, plain, squeezed};
+
+use crate::paths;
 
 /// Quotes and lists nested deeper than this are shown as plain text, because browsers give up on them.
 const MAX_DEPTH: usize = 100;
@@ -53,6 +55,7 @@ fn format_node(
         (NodeValue::TaskItem(task), true) => {
             format!("<li class=\"task\">{} ", if task.symbol.is_some() { '☑' } else { '☐' })
         }
+        (NodeValue::Text(text), true) if text.contains('#') && !is_in_link(node) => with_references(text),
         (NodeValue::Table(_), _) => {
             out.write_str(if entering { "<div class=\"table\" tabindex=\"0\">" } else { "" })?;
             let children = html::format_node_default(out, node, entering)?;
@@ -69,6 +72,28 @@ fn format_node(
         _ => return html::format_node_default(out, node, entering),
     };
     out.write_str(&html).map(|()| ChildRendering::HTML)
+}
+
+fn is_in_link(node: Node<'_>) -> bool {
+    node.ancestors().any(|above| matches!(above.data().value, NodeValue::Link(_) | NodeValue::Image(_)))
+}
+
+/// Turns each `#12` into a link. The same HTML serves every conversation, so it names only the position.
+fn with_references(text: &str) -> String {
+    let (mut out, mut from) = (String::new(), 0);
+    let in_word = |letter: char| letter.is_ascii_alphanumeric() || "_&#/".contains(letter);
+    for (at, _) in text.match_indices('#') {
+        let rest = &text[at + 1..];
+        let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+        // Six digits are more often a colour.
+        let is_position = (1..6).contains(&digits.len()) && !digits.starts_with('0');
+        if is_position && !text[..at].ends_with(in_word) && !after.starts_with(in_word) {
+            out += &escape(&text[from..at]);
+            out += &format!("<a class=\"reference\" href=\"#m{digits}\" rel=\"external\">#{digits}</a>");
+            from = at + 1 + digits.len();
+        }
+    }
+    out + &escape(&text[from..])
 }
 
 /// Models break lines inside table cells this way.
@@ -121,7 +146,12 @@ fn is_web_address(url: &str) -> bool {
 fn link_start(url: &str, image: bool) -> String {
     let mut href = String::new();
     html::escape_href(&mut href, url, true).expect("a String takes every write");
-    let class = if image { " class=\"image\"" } else { "" };
+    let to_message = url.find("/c/").and_then(|at| paths::parse_conversation(&url[at..])?.1).is_some();
+    let class = match (image, to_message) {
+        (true, _) => " class=\"image\"",
+        (false, true) => " class=\"reference\"",
+        (false, false) => "",
+    };
     format!("<a{class} href=\"{href}\" title=\"{href}\" target=\"_blank\" rel=\"noopener noreferrer nofollow\">")
 }
 
@@ -168,6 +198,14 @@ mod tests {
     fn an_image_is_a_link_to_open_by_choice() {
         let html = render("![chart](https://example.com/c.png?q=secret)");
         assert!(html.contains("<a class=\"image\"") && html.contains(">chart</a>") && !html.contains("<img"), "{html}");
+    }
+
+    #[test]
+    fn positions_and_message_links_become_references() {
+        let references = |text| render(text).matches("class=\"reference\"").count();
+        assert_eq!(render("见#12，<b>"), "<p>见<a class=\"reference\" href=\"#m12\" rel=\"external\">#12</a>，&lt;b&gt;</p>\n");
+        assert_eq!(references("(#1, #20) and https://example.com/c/1f/m/3"), 3);
+        assert_eq!(references("`#1` a#2 #3d #0 #112233 [#4](https://example.com) https://example.com/c/1f"), 0);
     }
 
     #[test]

@@ -36,7 +36,7 @@ pub fn counts_in_a_passage(letter: char) -> bool {
     !letter.is_whitespace() && !matches!(letter, '☑' | '☐')
 }
 
-fn squeezed(text: &str) -> String {
+pub fn squeezed(text: &str) -> String {
     text.chars().filter(|letter| counts_in_a_passage(*letter)).collect()
 }
 

@@ -6,9 +6,10 @@ use leptos::ev::KeyboardEvent;
 use leptos::html::Textarea;
 use leptos::prelude::*;
 
+use super::mentions::{Circle, Mentions};
 use super::workspace::Workspace;
 use crate::boot::is_admin;
-use crate::browser::storage;
+use crate::browser::{is_touch_screen, storage};
 use crate::texts::{fill, texts};
 use crate::widgets::{Task, icon, is_live, notice, set_if_changed};
 use crate::wire::{CurrentModel, MAX_MESSAGE_BYTES, ModelSource};
@@ -37,6 +38,7 @@ pub struct Extras {
     pub stop: Signal<Option<Callback<()>>>,
     /// Runs at each change that the reader makes.
     pub typed: Option<Callback<()>>,
+    pub circle: Option<Circle>,
 }
 
 impl Composer {
@@ -96,7 +98,8 @@ impl Composer {
 
     /// `send` gets the text and whether to ask the model, and clears the composer once the text is safe elsewhere.
     pub fn view(self, model: &CurrentModel, send: impl Fn(String, bool) + Copy + 'static, extras: Extras) -> AnyView {
-        let Extras { above, tools, stop, typed } = extras;
+        let Extras { above, tools, stop, typed, circle } = extras;
+        let mentions = circle.map(|circle| Mentions::new(self.input, circle));
         let (t, live, ask, model) = (texts(), is_live(), RwSignal::new(true), following(model));
         Effect::new(move || {
             let Some(input) = self.input.get() else { return };
@@ -122,10 +125,15 @@ impl Composer {
             self.focus();
         };
         let on_key = move |key: KeyboardEvent| {
-            if sends(&key) {
+            if !mentions.is_some_and(|mentions| mentions.on_key(&key)) && sends(&key) {
                 key.prevent_default();
                 submit();
             }
+        };
+        let on_input = move |_| {
+            self.changed();
+            mentions.inspect(|mentions| mentions.on_input());
+            typed.inspect(|typed| typed.run(()));
         };
         let stopping = Memo::new(move |_| self.is_empty.get() && stop.read().is_some());
         let on_button = move |_| match stop.get_untracked().filter(|_| stopping.get_untracked()) {
@@ -150,13 +158,15 @@ impl Composer {
                 {above}
                 {self.task.error_line()}
                 <div class="composer-box">
+                    {mentions.map(Mentions::view)}
                     <textarea
                         rows="2"
                         aria-label=t.message
                         placeholder=move || if ask.get() { t.ask_placeholder } else { t.say_placeholder }
                         readonly=self.task.busy
                         node_ref=self.input
-                        on:input=move |_| { self.changed(); typed.inspect(|typed| typed.run(())); }
+                        on:input=on_input
+                        on:blur=move |_| mentions.map_or((), Mentions::close)
                         on:keydown=on_key
                     ></textarea>
                     <div class="composer-bar">
@@ -210,10 +220,6 @@ fn following(model: &CurrentModel) -> ReadSignal<CurrentModel> {
 /// Enter sends and Shift+Enter breaks the line. A phone has no Shift+Enter, so there only the button sends.
 pub fn sends(key: &KeyboardEvent) -> bool {
     key.key() == "Enter" && !key.shift_key() && (key.ctrl_key() || key.meta_key() || !is_touch_screen())
-}
-
-fn is_touch_screen() -> bool {
-    window().match_media("(pointer: coarse)").ok().flatten().is_some_and(|query| query.matches())
 }
 
 fn starter_notice() -> AnyView {

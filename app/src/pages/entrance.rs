@@ -1,14 +1,13 @@
-//! The pages that lead in: signing in, a one-time link, and a share link.
+//! The pages that lead in: signing in, and a one-time link.
 
 use icondata_lu::LuMessagesSquare;
 use leptos::prelude::*;
-use leptos_router::components::Redirect;
 use leptos_router::hooks::{use_params_map, use_query_map};
 
 use super::settings::language_choice;
-use crate::texts::{fill, texts, title_or_default};
+use crate::texts::{fill, texts};
 use crate::widgets::{failed_page, field, form, icon, load, loaded, page_title, password_field};
-use crate::wire::{Credentials, InvitationKind, Joined, SharePreview, Welcome};
+use crate::wire::{Credentials, InvitationKind, Welcome};
 use crate::{api, browser, paths};
 
 pub fn frame(content: AnyView) -> AnyView {
@@ -24,7 +23,7 @@ pub fn frame(content: AnyView) -> AnyView {
     .into_any()
 }
 
-fn heading(title: &'static str, lead: String) -> AnyView {
+pub fn heading(title: &'static str, lead: String) -> AnyView {
     view! {
         {page_title(move || title.to_owned())}
         <h1>{title}</h1>
@@ -33,7 +32,7 @@ fn heading(title: &'static str, lead: String) -> AnyView {
     .into_any()
 }
 
-fn token() -> String {
+pub fn token() -> String {
     paths::encode(&use_params_map().read_untracked().get("token").unwrap_or_default())
 }
 
@@ -76,30 +75,5 @@ pub fn welcome() -> AnyView {
             }
         });
         (heading(title, lead), form).into_any()
-    }))
-}
-
-pub fn join() -> AnyView {
-    let path = format!("/shares/{}", token());
-    frame(loaded(load(path.clone()), failed_page, move |preview: SharePreview| {
-        let (t, path) = (texts(), format!("{path}/join"));
-        if let Some(id) = preview.conversation_id {
-            return view! { <Redirect path=paths::conversation(&id) /> }.into_any();
-        }
-        let form = form(t.join, ().into_any(), move |_| {
-            let path = path.clone();
-            async move {
-                let joined: Joined = api::post(&path, &()).await?;
-                browser::load(&paths::conversation(&joined.conversation_id));
-                Ok(())
-            }
-        });
-        view! {
-            {page_title(|| t.join.to_owned())}
-            <h1>{title_or_default(&preview.title.unwrap_or_default())}</h1>
-            <p class="quiet">{fill(t.join_lead, &preview.owner.unwrap_or_default())}</p>
-            {form}
-        }
-        .into_any()
     }))
 }

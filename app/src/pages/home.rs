@@ -1,11 +1,11 @@
 //! The first page: an empty composer. The conversation is made when its first message is sent.
 
 use leptos::prelude::*;
-use leptos_router::hooks::use_navigate;
 
 use super::composer::{Composer, Extras, remember_audience};
 use super::workspace::{Workspace, top_bar};
-use crate::texts::texts;
+use crate::boot::is_guest;
+use crate::texts::{sharing, texts};
 use crate::widgets::{failed_page, load, loaded, page_title};
 use crate::wire::{Conversation, CurrentModel, Draft, Message, NewConversation};
 use crate::{api, browser, paths};
@@ -13,6 +13,10 @@ use crate::{api, browser, paths};
 pub fn home() -> AnyView {
     let t = texts();
     Workspace::get().follow_sidebar();
+    if is_guest() {
+        let welcome = view! { <section class="empty"><h1>{sharing().guest_title}</h1><p class="quiet">{sharing().guest_lead}</p></section> };
+        return (page_title(|| sharing().guest_title.to_owned()), top_bar(().into_any()), welcome).into_any();
+    }
     let page = loaded(load("/model"), failed_page, move |model: CurrentModel| {
         view! {
             <section class="home">
@@ -28,8 +32,7 @@ pub fn home() -> AnyView {
 
 fn first_message(model: &CurrentModel) -> AnyView {
     let composer = Composer::new("new");
-    let navigate = use_navigate();
-    let open = Callback::new(move |id: String| navigate(&paths::conversation(&id), Default::default()));
+    let workspace = Workspace::get();
     // Kept after a failure, so that trying again makes no second conversation and no second message.
     let made = StoredValue::new(None::<(String, Draft)>);
     let send = move |content: String, ask: bool| {
@@ -46,7 +49,9 @@ fn first_message(model: &CurrentModel) -> AnyView {
             composer.clear();
             remember_audience(&id, ask);
             remember_audience("new", true);
-            open.try_run(id);
+            if !made.is_disposed() {
+                workspace.go(paths::conversation(&id));
+            }
             Ok(())
         });
     };

@@ -3,8 +3,13 @@
 mod composer;
 mod conversation;
 mod entrance;
+mod excerpt;
 mod home;
 mod import;
+mod inbox;
+mod link;
+mod links;
+mod mentions;
 mod search;
 mod settings;
 mod workspace;
@@ -41,7 +46,7 @@ pub fn App() -> impl IntoView {
             <Routes fallback=not_found>
                 <Route path=path!("/sign-in") view=entrance::sign_in />
                 <Route path=path!("/welcome/:token") view=entrance::welcome />
-                <Route path=path!("/s/:token") view=entrance::join />
+                <Route path=path!("/s/:token") view=link::link />
                 <ParentRoute path=path!("") view=workspace::workspace>
                     <Route path=path!("") view=home::home />
                     <ParentRoute path=path!("c/:id") view=conversation::conversation>
@@ -49,7 +54,9 @@ pub fn App() -> impl IntoView {
                         <Route path=path!("m/:position") view=|| () />
                     </ParentRoute>
                     <Route path=path!("import") view=import::import />
+                    <Route path=path!("inbox") view=inbox::inbox />
                     <Route path=path!("settings") view=settings::account />
+                    <Route path=path!("settings/shares") view=settings::shares />
                     <Route path=path!("settings/people") view=settings::people />
                     <Route path=path!("settings/models") view=settings::models />
                 </ParentRoute>

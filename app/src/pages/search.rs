@@ -9,8 +9,8 @@ use leptos_router::hooks::use_navigate;
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::texts::{fill, texts, title_or_default};
-use crate::widgets::{dialog, icon, notice, time};
-use crate::wire::{Hit, Meaning, Message, MessagePage, SearchResults, WorkspaceStatus};
+use crate::widgets::{dialog, icon, notice, select, time};
+use crate::wire::{Hit, List, Meaning, Message, MessagePage, SearchResults, Tag, WorkspaceStatus};
 use crate::{api, markdown, paths};
 
 const TYPING_PAUSE_MS: u32 = 70;
@@ -23,7 +23,7 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
     let found = RwSignal::new(None::<api::Result<Vec<Hit>>>);
     // Enter opens the first hit of what was typed, so it waits if that answer is still on its way.
     let (stale, entered) = (RwSignal::new(false), RwSignal::new(false));
-    let status = watch_status();
+    let (status, tag) = (watch_status(), RwSignal::new(String::new()));
     // The search runs again when the model is ready and when the index has caught up.
     let ready = Memo::new(move |_| {
         status.read().as_ref().map(|status| (status.meaning == Meaning::Ready, status.index_pending == 0))
@@ -34,7 +34,7 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
         let _ = ready.get();
         let scope = if narrowed.get() { format!("&conversation={within}") } else { String::new() };
         let (path, blank) =
-            (format!("/search?q={}{scope}", paths::encode(&query.read())), query.read().trim().is_empty());
+            (format!("/search?q={}&tag={}{scope}", paths::encode(&query.read()), paths::encode(&tag.read())), query.read().trim().is_empty());
         spawn_local_scoped_with_cancellation(async move {
             TimeoutFuture::new(TYPING_PAUSE_MS).await;
             // An empty query is sent too: it makes the server load its model while the first word is typed.
@@ -96,6 +96,7 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
                 on:input:target=move |event| { stale.set(true); entered.set(false); query.set(event.target().value()); }
                 on:keydown=on_key
             />
+            {tag_choice(tag)}
             {narrowing}
         </div>
         <div class="search-panes">
@@ -105,6 +106,18 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
         <div role="status">{move || status.get().and_then(shortfall).map(|why| notice(LuInfo, why.into_any()))}</div>
     };
     dialog("search", t.search, dismiss, content.into_any())
+}
+
+/// Shown only to someone whose conversations have tags.
+fn tag_choice(tag: RwSignal<String>) -> AnyView {
+    let (t, tags) = (texts(), RwSignal::new(Vec::new()));
+    spawn_local_scoped_with_cancellation(async move { drop(api::get("/tags").await.map(|all: List<Tag>| tags.set(all.items))) });
+    let choice = move || {
+        let mut options = vec![(String::new(), t.any_tag.to_owned())];
+        options.extend(tags.get().into_iter().map(|tag| (tag.name.clone(), format!("#{}", tag.name))));
+        (options.len() > 1).then(|| select(t.tags.into(), options, tag.into(), move |name| tag.set(name)))
+    };
+    choice.into_any()
 }
 
 fn watch_status() -> Memo<Option<WorkspaceStatus>> {

@@ -18,10 +18,12 @@ macro_rules! texts {
 }
 
 mod review;
+mod sharing;
 mod table;
 pub mod together;
 
 pub use review::review;
+pub use sharing::sharing;
 pub use table::texts;
 
 use crate::api;
@@ -58,8 +60,19 @@ pub fn explain(error: &api::Error) -> String {
         "slow_down" => "操作过于频繁，请稍后再试。",
         "link_spent" => "此链接已使用、已撤回或已过期，请索取新链接。",
         "link_dead" => "此链接已失效，请向所有者索取新链接。",
+        "link_password" => "此链接需要密码，或密码不正确。",
+        "locked" => "所有者已锁定此对话，目前只读。",
+        "no_such_person" => "工作区中没有这个名字的人。",
+        "already_member" => "此人已在对话中。",
+        "no_account" => "只能为有可用账号的人设置角色。",
+        "empty_excerpt" => "摘录为空。请至少选择一条已完成、未删除且未被替换的消息。",
+        "bad_mask" => "要隐藏的文字不能只含空白或不可见字符。",
+        "bad_expiry" => "有效期须是将来的时间，请检查本机时钟。",
+        "bad_quote" => "引用的文字不在原消息中，原消息可能已被修改。",
+        "bad_attachment" => "有附件已失效，请移除后重新上传。",
+        "unfinished" => "这条消息尚未完成或已被删除。",
         "empty" => "内容不能为空。",
-        "deleted" => "这条消息已被删除。",
+        "deleted" => "此内容已被删除。",
         "not_queued" => "这条消息已不在队列中。",
         "already_queued" => "这个问题正在排队或回答中。",
         "not_a_reply" => "只能选用已完成且有内容的回复。",

@@ -10,6 +10,10 @@ texts! {
     delete: "Delete", "删除";
     edit: "Edit", "编辑";
     link: "Link", "链接";
+    more: "More", "更多";
+    people: "People", "成员";
+    guest_name: "{} (guest)", "{}（访客）";
+    unread: " unread", " 未读";
     loading: "Loading…", "加载中…";
     remove: "Remove", "移除";
     revoke: "Revoke", "撤销";
@@ -50,6 +54,35 @@ texts! {
     shared: "Shared", "已共享";
     show_more: "Show more", "显示更多";
     no_conversations: "Your conversations will appear here.", "你的对话会显示在这里。";
+    none_here: "Nothing here. Choose “Recent” to see everything.", "这里没有对话，选择“最近”可查看全部。";
+    which_conversations: "Which conversations to list", "列出哪些对话";
+    shelf_mine: "Mine", "我的";
+    shelf_shared: "Shared with me", "与我共享";
+    shelf_workspace: "Open to the workspace", "工作区公开";
+    shelf_archived: "Archived", "已归档";
+    shelf_trash: "Trash", "回收站";
+    pinned: "Pinned", "置顶";
+    pin: "Pin", "置顶";
+    unpin: "Unpin", "取消置顶";
+    archive: "Archive", "归档";
+    unarchive: "Unarchive", "取消归档";
+    is_archived: "Archived. It can still be searched, and a new message brings it back.", "已归档。仍可搜索，发送新消息即恢复。";
+    lock: "Lock (read-only)", "锁定（只读）";
+    unlock: "Unlock", "解锁";
+    is_locked: "The owner has locked this conversation, so it is read-only.", "所有者已锁定此对话，目前只读。";
+    tags: "Tags", "标签";
+    edit_tags: "Edit tags", "编辑标签";
+    tags_hint: "Separate them with commas. Every collaborator sees them.", "用逗号分隔，所有协作者可见。";
+    any_tag: "Any tag", "不限标签";
+    conversation_actions: "More for this conversation", "对话的更多操作";
+    fork: "Fork from here", "从这里分叉";
+    forked_from: "Forked from {}", "分叉自 {}";
+    restore: "Restore", "恢复";
+    erased_on: "Erased on", "清除时间";
+    purge: "Erase for good", "彻底删除";
+    purge_conversation: "Erase this conversation for good?", "彻底删除此对话？";
+    purge_warning: "“{}” will be erased, and so will its messages in forks. This can't be undone.",
+        "“{}”将被清除，分叉中来自它的消息也会一并清除，且无法恢复。";
     toggle_sidebar: "Show or hide the sidebar", "显示或隐藏侧栏";
     skip_to_content: "Skip to content", "跳到正文";
     rename: "Rename", "重命名";
@@ -58,8 +91,9 @@ texts! {
     leave_conversation: "Leave this conversation?", "退出此对话？";
     leave_warning: "You'll need a link to open “{}” again.", "退出后需通过链接才能再次打开“{}”。";
     delete_conversation: "Delete this conversation?", "删除此对话？";
-    delete_conversation_warning: "“{}” will be gone for everyone in it. This can't be undone.",
-        "“{}”将对所有成员消失，且无法恢复。";
+    delete_conversation_warning:
+        "“{}” will be gone for everyone at once. You can restore it from the trash for 30 days, except for links that need no sign-in.",
+        "“{}”将立即对所有人消失。30 天内可从回收站恢复，但免登录的链接不会恢复。";
     home_title: "What are you working on?", "今天在忙什么？";
     home_lead: "A conversation is private until you share it.", "对话默认仅你可见，分享后同事即可加入。";
     home_import: "Import from ChatGPT", "从 ChatGPT 导入";
@@ -76,6 +110,12 @@ texts! {
     send: "Send", "发送";
     stop: "Stop", "停止";
     replying_to: "Replying to {}", "回复 {}";
+    quoting: "Quoting {}", "引用 {}";
+    attach: "Attach files", "添加附件";
+    attached_file: "Attached file", "附件";
+    files_are_for_people: "People can download these. The model is told only their names.", "成员可以下载这些文件；模型只知道文件名。";
+    file_too_large: "A file is larger than the limit of {} MiB.", "有文件超过 {} MiB 的上限。";
+    still_uploading: "A file is still uploading. Wait for it, or remove it.", "有文件还在上传，请等待或将其移除。";
     message_too_long: "This is longer than the limit of {} MiB. Split it into several messages.",
         "内容超过 {} MiB 的上限，请拆成多条消息。";
     starter_notice: "A tiny starter model is answering, and it is often wrong. ", "当前由很小的入门模型回答，它经常出错且只懂英文。";
@@ -100,8 +140,8 @@ texts! {
     view_context: "What the model was given", "查看模型收到的内容";
     edit_hint: "The earlier wording is not kept.", "原文不会保留。";
     delete_message: "Delete this message?", "删除这条消息？";
-    delete_message_warning: "It will be gone for everyone, and from search and the model's context.",
-        "它将对所有人消失，也会从搜索和模型的上下文中移除。";
+    delete_message_warning: "It will be gone for everyone, and from search, excerpts, quotes, forks and the model's context.",
+        "它将对所有人消失，也会从搜索、摘录、引用、分叉和模型的上下文中移除。";
     reasoning: "Reasoning", "思考过程";
     previous_reply: "Previous reply", "上一个回复";
     next_reply: "Next reply", "下一个回复";
@@ -134,25 +174,6 @@ texts! {
     model: "Model", "模型";
     edited_since: "Edited since; this is today's wording", "此后被编辑过，这里是现在的内容";
     deleted_since: "Deleted since", "此后已删除";
-
-    // Sharing
-    share: "Share", "分享";
-    people: "People", "成员";
-    people_here: "In this conversation", "对话成员";
-    share_lead: "Anyone in this workspace who has the link can read all of this conversation and continue it.",
-        "本工作区中持有链接的人可以查看全部内容并继续对话。";
-    invite_them: "Invite a colleague who has no account", "邀请还没有账号的同事";
-    newcomer_link: "This one-time link makes their account and leads them here. It works for a week.",
-        "此一次性链接可为对方创建账号并引导其加入本对话，一周内有效。";
-    admin_can_invite: "An admin can invite a colleague who has no account.", "没有账号的同事可由管理员邀请。";
-    create_link: "Create link", "创建链接";
-    revoke_link: "Revoke this link", "撤销此链接";
-    revoke_warning: "Everyone who joined by it will lose access.", "通过此链接加入的人都将失去访问权限。";
-    only_this_computer: "This address works only on this computer. For colleagues, start Cothread with --listen and --public-url.",
-        "此地址仅在本机有效。要让同事访问，请用 --listen 和 --public-url 启动 Cothread。";
-    owner: "Owner", "所有者";
-    collaborator: "Collaborator", "协作者";
-    you: "{} (you)", "{}（你）";
 
     // Search
     search: "Search", "搜索";
@@ -214,6 +235,9 @@ texts! {
     shown_once: "Copy it now: it won't be shown again.", "请立即复制，之后不会再显示。";
     revoke_token_warning: "Programs that use “{}” will stop working.", "使用“{}”的程序将无法继续工作。";
     admin: "Admin", "管理员";
+    disable: "Disable", "停用";
+    enable: "Enable", "启用";
+    disabled: "Disabled", "已停用";
     invite: "Invite", "邀请";
     invite_lead: "Each link makes one account, and works for a week.", "每个链接可创建一个账号，一周内有效。";
     create_invitation: "Create invitation", "创建邀请";

@@ -17,7 +17,7 @@ pub fn dialog(class: &'static str, title: &'static str, dismiss: Callback<()>, c
         let Some(dialog) = node.get() else { return };
         let opener = document().active_element().map(send_wrapper::SendWrapper::new);
         let _ = dialog.show_modal();
-        let field = ["[data-first]", "input:not([readonly])"]
+        let field = ["[data-first]", "input:not([readonly], [type=checkbox])"]
             .into_iter()
             .find_map(|first| dialog.query_selector(first).ok()?);
         let _ = field.map(|field| field.unchecked_into::<HtmlElement>().focus());

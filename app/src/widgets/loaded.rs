@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use futures::FutureExt;
 use futures::future::try_join_all;
 use leptos::prelude::*;
 use leptos::server::codee::string::FromToStringCodec;
@@ -38,14 +39,22 @@ pub fn load<T>(path: impl Into<String>) -> Data<T> {
     load_all(move || vec![path.clone()])
 }
 
-/// With several paths, `T` is a tuple. They are fetched again when a signal that `paths` reads changes them.
+/// With several paths, `T` is a tuple; a path that starts with `?` gives `None` if it is forbidden.
+/// They are fetched again when a signal that `paths` reads changes them.
 pub fn load_all<T>(paths: impl Fn() -> Vec<String> + Send + Sync + 'static) -> Data<T> {
     Data { json: fetch_all(Box::new(paths)), kind: PhantomData }
 }
 
 fn fetch_all(paths: Box<dyn Fn() -> Vec<String> + Send + Sync>) -> Resource<String, FromToStringCodec> {
     Resource::new_str(paths, |paths| {
-        let bodies = try_join_all(paths.iter().map(|path| api::get_text(path)));
+        let body = |path: &String| {
+            let optional = path.starts_with('?');
+            api::get_text(path.trim_start_matches('?')).map(move |body| match body {
+                Err(error) if optional && error.status == 403 => Ok("null".to_owned()),
+                body => body,
+            })
+        };
+        let bodies = try_join_all(paths.iter().map(body));
         async {
             match bodies.await.as_deref() {
                 Ok([only]) => format!(r#"{{"Ok":{only}}}"#),

@@ -1,11 +1,15 @@
 //! The small parts that pages are made of.
 
+mod choices;
 mod dialog;
+mod floating;
 mod form;
 mod loaded;
 mod time;
 
+pub use choices::{check, chip, select, text_input};
 pub use dialog::{confirm, dialog};
+pub use floating::{Item, item, menu, selection_bubble};
 pub use form::{Fields, Task, field, form, password_field};
 use icondata_core::Icon;
 use leptos::ev::MouseEvent;
@@ -15,8 +19,8 @@ pub use time::time;
 
 use crate::browser::{self, clipboard};
 use crate::markdown;
-use crate::texts::texts;
-use crate::wire::Progress;
+use crate::texts::{fill, review, texts};
+use crate::wire::{Attachment, Progress, Quote};
 
 pub fn icon(icon: Icon) -> AnyView {
     view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }.into_any()
@@ -73,6 +77,42 @@ pub fn avatar(name: &str) -> AnyView {
     let hue = name.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % 8;
     let initial: String = name.chars().take(1).flat_map(char::to_uppercase).collect();
     view! { <span class="avatar" data-hue=hue data-initial=initial aria-hidden="true"></span> }.into_any()
+}
+
+/// A guest chose their own name, so it never stands alone.
+pub fn named(name: &str, guest: bool) -> String {
+    if guest { fill(texts().guest_name, name) } else { name.to_owned() }
+}
+
+pub fn hint(text: impl Into<String>) -> AnyView {
+    let text: String = text.into();
+    view! { <p class="hint">{text}</p> }.into_any()
+}
+
+/// Nothing for 0.
+pub fn unread_count(count: i64) -> Option<AnyView> {
+    let number = if count > 99 { "99+".to_owned() } else { count.to_string() };
+    (count > 0).then(|| view! { <span class="count">{number}<span class="unseen">{texts().unread}</span></span> }.into_any())
+}
+
+/// A passage that a message quotes, as a link to where it is from.
+pub fn quoted(href: String, quote: Quote) -> AnyView {
+    let text = if quote.text.is_empty() { review().passage_gone.to_owned() } else { quote.text };
+    let rel = href.starts_with('#').then_some("external");
+    view! { <a class="quoted" href=href rel=rel><strong>{format!("#{}", quote.position)}</strong><span>{text}</span></a> }.into_any()
+}
+
+/// `base` is the API's address of the conversation or the link.
+pub fn attachments(base: &str, files: &[Attachment]) -> AnyView {
+    let file = |file: &Attachment| {
+        let size = match file.size {
+            ..1_000_000 => format!("{} kB", (file.size + 999) / 1000),
+            bytes => format!("{}.{} MB", bytes / 1_000_000, bytes / 100_000 % 10),
+        };
+        let href = format!("{}{base}/attachments/{}", crate::api::BASE, file.id);
+        view! { <a class="chip" href=href download rel="external">{icon(icondata_lu::LuPaperclip)}<span>{file.name.clone()}</span><small>{size}</small></a> }
+    };
+    (!files.is_empty()).then(|| view! { <p class="chips">{files.iter().map(file).collect_view()}</p> }).into_any()
 }
 
 pub fn notice(picture: Icon, content: AnyView) -> AnyView {

@@ -43,13 +43,14 @@ fn storage_key(conversation: &str, client_id: &str) -> String {
 
 pub fn send(session: Session, content: String, ask: bool) {
     let client_id = format!("{:x}-{}", js_sys::Date::now() as u64, browser::random_id());
-    let draft = Draft { client_id, content, ask, reply_to: session.replying_to.get_untracked(), ..Draft::default() };
+    let Some(draft) = session.enclosures.take(Draft { client_id, content, ask, ..Draft::default() }) else {
+        return session.composer.task.error.set(Some(texts().still_uploading.into()));
+    };
     storage::set(&storage_key(&session.id(), &draft.client_id), &serde_json::to_string(&draft).unwrap_or_default());
     if draft.reply_to.is_none() {
         scroll::to_end(session);
     }
     session.composer.clear();
-    session.replying_to.set(None);
     session.outbox.write().push(Outgoing { draft, state: State::Waiting });
     hurry(session);
 }
@@ -103,7 +104,7 @@ pub fn hurry(session: Session) {
 fn take_back(session: Session, draft: &Draft) {
     storage::set(&storage_key(&session.id(), &draft.client_id), "");
     set_state(session, draft, None);
-    session.replying_to.set(draft.reply_to);
+    session.enclosures.restore(draft);
     session.composer.restore(&draft.content);
 }
 

@@ -3,6 +3,7 @@
 use icondata_lu::LuX;
 use leptos::prelude::*;
 
+use super::annotations::annotations;
 use super::session::Session;
 use crate::browser;
 use crate::texts::together::together;
@@ -28,7 +29,8 @@ pub fn panel(session: Session) -> AnyView {
     };
     let body = move || match shown.get() {
         Some(Tab::Notes) => untrack(|| session.together.notes(session)),
-        Some(Tab::Annotations) | None => ().into_any(),
+        Some(Tab::Annotations) => untrack(|| annotations(session)),
+        None => ().into_any(),
     };
     let frame = move || {
         view! {

@@ -5,13 +5,14 @@ use leptos::ev::KeyboardEvent;
 use leptos::html::{Div, Textarea};
 use leptos::prelude::*;
 
+use super::review::{self, Tints};
 use super::session::Session;
 use super::{actions, status};
 use crate::browser::morph::morph;
 use crate::pages::composer::sends;
-use crate::texts::{fill, texts};
+use crate::texts::{self, fill, texts};
 use crate::transcript::Slot;
-use crate::widgets::{Task, avatar, button, icon, icon_button, set_if_changed, time};
+use crate::widgets::{Task, attachments, avatar, button, icon, icon_button, named, quoted, set_if_changed, time};
 use crate::wire::{Message, Rewording, Status};
 use crate::{api, browser, markdown, paths};
 
@@ -45,20 +46,20 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
     });
     view! {
         // Focus brings the message that the address names into view before any script runs.
-        <li id=format!("m{position}") class=class tabindex=opened_here.then_some("-1") autofocus=opened_here
+        <li id=format!("m{position}") class=class data-unread=(session.first_unread == Some(position)).then(|| texts::review().new_since) tabindex=opened_here.then_some("-1") autofocus=opened_here
             on:pointerenter=move |_| reach() on:focusin=move |_| reach()>
             {face}
             <header>
-                <strong>{move || session.with_message(position, |message| message.author.name.clone())}</strong>
+                <strong>{move || session.with_message(position, |message| named(&message.author.name, message.author.guest))}</strong>
                 {time(created_at)}
                 {origin}
-                {move || status::in_header(session, position)}
+                {move || (status::in_header(session, position), review::badges(session, position))}
                 <a class="position" href=paths::message(&id, position) title=t.link_to_message>{format!("#{position}")}</a>
             </header>
             <div class="toolbar">{move || reached.get().then(|| actions::toolbar(session, position, editing))}</div>
-            {is_reply.then(|| reasoning(session, position))}
+            {if is_reply { reasoning(session, position) } else { quote(session, position) }}
             {move || if editing.get() { untrack(|| editor(session, position, editing)) } else { prose(session, position) }}
-            {move || status::under_text(session, position)}
+            {move || (files(session, position), status::under_text(session, position))}
             {(!slot.versions.is_empty()).then(|| versions(session, position, slot.versions))}
         </li>
     }
@@ -67,7 +68,7 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
 
 fn prose(session: Session, position: i64) -> AnyView {
     let html = |message: &Message| message.html.clone().unwrap_or_else(|| markdown::render(&message.content, None));
-    let node = NodeRef::<Div>::new();
+    let (node, tints) = (NodeRef::<Div>::new(), Tints::new());
     Effect::new(move |ran: Option<bool>| {
         let Some(element) = node.get() else { return false };
         // What the server drew is right until the message first changes.
@@ -76,10 +77,25 @@ fn prose(session: Session, position: i64) -> AnyView {
             .with_text(position, |message| (!drawn).then(|| html(message)))
             .flatten()
             .inspect(|html| morph(&element, html));
+        tints.apply(session, position, &element);
         true
     });
     let on_server = cfg!(feature = "ssr").then(|| untrack(|| session.with_text(position, html))).flatten();
-    view! { <div class="prose" node_ref=node inner_html=on_server.unwrap_or_default()></div> }.into_any()
+    let on_click = move |click| tints.were_hit(&click).then(|| review::show(session, position)).unwrap_or_default();
+    view! { <div class="prose" node_ref=node inner_html=on_server.unwrap_or_default() on:click=on_click></div> }.into_any()
+}
+
+fn quote(session: Session, position: i64) -> AnyView {
+    let quote = move || {
+        let quote = session.with_message(position, |message| message.quote.clone())??;
+        Some(quoted(paths::message(&session.id(), quote.position), quote))
+    };
+    quote.into_any()
+}
+
+fn files(session: Session, position: i64) -> Option<AnyView> {
+    let base = || format!("/conversations/{}", session.id());
+    session.with_message(position, |message| (!message.attachments.is_empty()).then(|| attachments(&base(), &message.attachments)))?
 }
 
 fn reasoning(session: Session, position: i64) -> AnyView {
@@ -146,7 +162,7 @@ fn versions(session: Session, position: i64, all: Vec<i64>) -> AnyView {
     };
     let choice = move || {
         session.with_message(position, |reply| match (reply.replaced, reply.status) {
-            (true, Status::Sent | Status::Stopped) if !reply.content.is_empty() => {
+            (true, Status::Sent | Status::Stopped) if !reply.content.is_empty() && !session.locked.get() => {
                 button("link", t.use_this_reply, choose)
             }
             (false, Status::Sent | Status::Stopped) => t.reply_in_use.into_any(),

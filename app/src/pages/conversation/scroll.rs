@@ -10,7 +10,7 @@ use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
 use super::session::Session;
 use super::{outbox, row};
 use crate::api;
-use crate::texts::{fill, texts};
+use crate::texts::{fill, review, texts};
 use crate::transcript::Transcript;
 use crate::widgets::{Task, icon, set_if_changed};
 
@@ -25,11 +25,12 @@ enum Edge {
 }
 
 impl Edge {
-    fn is_open(self, transcript: &Transcript) -> bool {
-        match self {
-            Self::Older => transcript.has_older(),
-            Self::Newer => transcript.has_newer(),
-        }
+    fn is_open(self, session: Session) -> bool {
+        let has_more = match self {
+            Self::Older => Transcript::has_older,
+            Self::Newer => Transcript::has_newer,
+        };
+        session.review.only.read().is_none() && session.with_transcript(has_more)
     }
 }
 
@@ -37,7 +38,7 @@ fn scroller() -> Option<Element> {
     document().get_element_by_id("scroller")
 }
 
-fn row_at(position: i64) -> Option<Element> {
+pub fn row_at(position: i64) -> Option<Element> {
     document().get_element_by_id(&format!("m{position}"))
 }
 
@@ -60,7 +61,7 @@ pub fn transcript(session: Session) -> AnyView {
         }
     };
     let edge_button = move |edge: Edge, label: &'static str| {
-        let open = Memo::new(move |_| session.with_transcript(|transcript| edge.is_open(transcript)));
+        let open = Memo::new(move |_| edge.is_open(session));
         let load = move |_| load_page(session, paging, edge);
         move || {
             open.get().then(|| {
@@ -73,7 +74,7 @@ pub fn transcript(session: Session) -> AnyView {
         <section id="scroller" tabindex="0" aria-label=t.messages_label on:scroll=on_scroll>
             <div class="column">
                 {edge_button(Edge::Older, t.load_older)}
-                {move || is_empty.get().then(|| view! { <p class="empty quiet">{t.no_messages}</p> })}
+                {move || is_empty.get().then(|| view! { <p class="empty quiet">{if session.review.only.read().is_some() { review().none_pass } else { t.no_messages }}</p> })}
                 <ol class="transcript">
                     <For each=move || session.layout.get() key=Clone::clone children=move |slot| row::row(session, slot) />
                     {outbox::echoes(session)}
@@ -86,13 +87,13 @@ pub fn transcript(session: Session) -> AnyView {
 }
 
 fn load_page(session: Session, paging: Task, edge: Edge) {
-    let window = untrack(|| session.with_transcript(|all| edge.is_open(all).then(|| all.window())));
+    let window = untrack(|| edge.is_open(session).then(|| session.with_transcript(Transcript::window)));
     let Some(window) = window.filter(|_| !paging.busy.get_untracked()) else { return };
     let (side, position) = match edge {
         Edge::Older => ("before", window.start()),
         Edge::Newer => ("after", window.end()),
     };
-    let page = api::get(&session.path(&format!("messages?html=true&limit={PAGE}&{side}={position}")));
+    let page = api::get(&session.path(&format!("messages?html=true&annotations=true&limit={PAGE}&{side}={position}")));
     let reloads = session.reloads.get_value();
     paging.run(async move {
         let page = page.await?;
@@ -119,11 +120,16 @@ fn first_visible_row() -> Option<Element> {
 }
 
 /// Scrolls to a message, after loading the page around it if need be.
-fn reveal(session: Session, position: i64) {
+pub fn reveal(session: Session, position: i64) {
+    let filtered = session.review.only.read_untracked().is_some();
+    let passes = filtered && session.layout.read_untracked().iter().any(|slot| slot.position == position);
+    if filtered && !passes {
+        session.review.only.set(None);
+    }
     session.peek.set(Some(position));
     let error = session.composer.task.error;
     error.set(None);
-    let loaded = untrack(|| session.with_transcript(|transcript| transcript.window().contains(&position)));
+    let loaded = passes || untrack(|| session.with_transcript(|transcript| transcript.window().contains(&position)));
     session.workspace.actions.run(async move {
         if !loaded {
             session.reload(Some(position)).await?;
@@ -142,6 +148,7 @@ fn reveal(session: Session, position: i64) {
 }
 
 pub fn to_end(session: Session) {
+    session.review.only.maybe_update(|only| only.take().is_some());
     let behind = untrack(|| session.with_transcript(Transcript::has_newer));
     session.workspace.actions.run(async move {
         if behind {

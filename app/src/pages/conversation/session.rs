@@ -6,21 +6,26 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::Overlay;
+use super::enclosures::Enclosures;
 use super::outbox::{self, Outgoing};
 use super::panel::Tab;
+use super::review::Review;
 use super::together::Together;
-use crate::api;
 use crate::boot::my_id;
 use crate::browser::stream::{self, News};
 use crate::pages::composer::Composer;
+use crate::pages::mentions::Circle;
 use crate::pages::workspace::Workspace;
-use crate::transcript::{Applied, Slot, Transcript};
-use crate::wire::{Conversation, Event, List, Member, Message, MessagePage, Progress, Role, Status};
+use crate::transcript::{Applied, Slot, Thread, Transcript};
+use crate::wire::{Annotation, Conversation, ConversationFields, Event, List, Member, Message, MessagePage, Progress, Role, Status};
+use crate::{api, browser, paths};
 
 #[derive(Clone, Copy)]
 pub struct Session {
     pub workspace: Workspace,
     pub composer: Composer,
+    pub enclosures: Enclosures,
+    pub review: Review,
     pub together: Together,
     pub conversation: RwSignal<Conversation>,
     /// The owner has made it read-only.
@@ -36,7 +41,6 @@ pub struct Session {
     pub streaming: Memo<Option<i64>>,
     /// A replaced reply that this reader is looking at.
     pub peek: RwSignal<Option<i64>>,
-    pub replying_to: RwSignal<Option<i64>>,
     /// The text of each open editor, which outlives its row being drawn anew.
     pub rewordings: StoredValue<HashMap<i64, String>>,
     /// Rises when the transcript starts again, which outdates pages that are on their way.
@@ -46,6 +50,8 @@ pub struct Session {
     pub model_download: RwSignal<Option<Progress>>,
     /// The newest message that arrived in a side thread, and whether this reader wrote it.
     pub in_thread: RwSignal<Option<(i64, bool)>>,
+    /// The first message that was new to the reader when they opened it.
+    pub first_unread: Option<i64>,
     pub away_from_end: RwSignal<bool>,
     pub announcement: RwSignal<String>,
     transcript: StoredValue<Transcript>,
@@ -60,7 +66,7 @@ pub struct Session {
 
 pub fn page_path(conversation: &str, around: Option<i64>) -> String {
     let around = around.map(|position| format!("&around={position}")).unwrap_or_default();
-    format!("{conversation}/messages?html=true{around}")
+    format!("{conversation}/messages?html=true&annotations=true{around}")
 }
 
 impl Session {
@@ -70,7 +76,13 @@ impl Session {
         page: MessagePage,
         address: Memo<(String, Option<i64>)>,
     ) -> Self {
-        let (transcript, reshaped) = (StoredValue::new(Transcript::new(page)), Trigger::new());
+        let is_new = |message: &&Message| message.position > conversation.read_position && !message.is_by(&my_id());
+        let first_unread = match page.items.iter().filter(|message| !message.replaced).find(is_new) {
+            _ if conversation.unread == 0 || conversation.read_position == 0 => None,
+            Some(first) if first.position > page.items[0].position => Some(first.position),
+            _ => Some(conversation.read_position + 1),
+        };
+        let (transcript, reshaped, review) = (StoredValue::new(Transcript::new(page)), Trigger::new(), Review::default());
         let (id, composer) = (conversation.id.clone(), Composer::new(&conversation.id));
         let conversation = RwSignal::new(conversation);
         let target = Memo::new(move |_| address.with(|(open, position)| position.filter(|_| *open == id)));
@@ -84,6 +96,8 @@ impl Session {
         Self {
             workspace: Workspace::get(),
             composer: composer,
+            enclosures: Enclosures::default(),
+            review,
             together: Together::new(),
             conversation,
             locked: Memo::new(move |_| conversation.read().locked),
@@ -91,17 +105,20 @@ impl Session {
             members: RwSignal::new(members),
             lost: RwSignal::default(),
             target,
-            layout: derived((transcript, reshaped), move |transcript| transcript.layout(peek.get())),
+            layout: derived((transcript, reshaped), move |transcript| match review.only.get() {
+                Some(only) => (review.annotated.track(), transcript.only(only)).1,
+                None => transcript.layout(peek.get()),
+            }),
             queue: derived((transcript, reshaped), Transcript::queue),
             streaming: derived((transcript, reshaped), Transcript::streaming),
             peek,
-            replying_to: RwSignal::default(),
             rewordings: StoredValue::default(),
             reloads: StoredValue::default(),
             overlay: RwSignal::default(),
             outbox: RwSignal::default(),
             model_download: RwSignal::default(),
             in_thread: RwSignal::default(),
+            first_unread,
             away_from_end: RwSignal::default(),
             announcement: RwSignal::default(),
             transcript,
@@ -125,6 +142,10 @@ impl Session {
         self.conversation.read_untracked().role == Role::Owner
     }
 
+    pub fn circle(self) -> Circle {
+        Circle { members: self.members, workspace: Signal::derive(move || self.conversation.read().workspace) }
+    }
+
     pub fn path(self, rest: &str) -> String {
         format!("/conversations/{}/{rest}", self.id())
     }
@@ -132,6 +153,12 @@ impl Session {
     /// Asks the server for a change. Its result comes back as an event, like anyone else's.
     pub fn act(self, rest: &str) {
         self.workspace.actions.run(api::act(self.path(rest)));
+    }
+
+    /// The same, for the conversation's own settings.
+    pub fn change(self, fields: ConversationFields) {
+        let path = format!("/conversations/{}", self.id());
+        self.workspace.actions.run(async move { api::patch::<Conversation>(&path, &fields).await.map(drop) });
     }
 
     /// Reads the transcript, and runs the calling view again when it is reshaped.
@@ -156,9 +183,29 @@ impl Session {
         self.watchers.try_update_value(|watchers| watchers.entry(position).or_default().clone())
     }
 
-    pub fn extend(self, page: MessagePage) {
+    /// Reads a message's threads, and runs the calling view again when they change.
+    pub fn with_threads<T>(self, position: i64, read: impl FnOnce(Vec<Thread<'_>>) -> T) -> Option<T> {
+        self.review.watch(position);
+        self.transcript.try_with_value(|transcript| read(transcript.threads(position..=position)))
+    }
+
+    pub fn extend(self, mut page: MessagePage) {
+        self.remember(std::mem::take(&mut page.annotations));
         self.transcript.update_value(|transcript| transcript.extend(page));
         self.reshaped.notify();
+    }
+
+    pub fn remember(self, annotations: Vec<Annotation>) {
+        let positions: Vec<i64> = annotations.iter().map(|annotation| annotation.position).collect();
+        if self.transcript.try_update_value(|transcript| transcript.remember(annotations)).is_some() {
+            self.review.changed(&positions);
+        }
+    }
+
+    /// Loads a message outside the window together with its annotations, when an event has brought only one of the two.
+    fn complete(self, position: i64) {
+        let page = api::get(&self.path(&format!("messages?html=true&annotations=true&limit=1&around={position}")));
+        spawn_local(async move { page.await.into_iter().filter(|_| !self.is_closed()).for_each(|page| self.extend(page)) });
     }
 
     /// Starts again from the newest page, or the one around a message.
@@ -168,6 +215,7 @@ impl Session {
             self.reloads.update_value(|reloads| *reloads += 1);
             self.watchers.read_value().values().for_each(|(state, text)| (state.notify(), text.notify()).1);
             self.reshaped.notify();
+            self.review.reloaded();
             self.reconnect.notify();
             outbox::forget_arrived(self);
         }
@@ -231,14 +279,22 @@ impl Session {
                 outbox::forget_arrived(self);
             }
             Some(Applied::Gap) => self.reconnect.notify(),
-            Some(Applied::Nothing | Applied::Annotation(_)) | None => {}
+            Some(Applied::Annotation(position)) => {
+                self.review.changed(&[position]);
+                if self.review.only.get().is_some() && self.with_message(position, |_| ()).is_none() {
+                    self.complete(position);
+                }
+            }
+            Some(Applied::Nothing) | None => {}
         }
     }
 
     fn note_arrival(self, message: &Message) {
         let known = self.transcript.with_value(|transcript| transcript.get(message.position).map(|known| known.status));
-        let (mine, is_new) =
-            (message.is_by(&my_id()), known.is_none() && message.edited_at.is_none() && !message.deleted);
+        let (mine, is_new) = (message.is_by(&my_id()), message.position > self.with_transcript(Transcript::last_position));
+        if known.is_none() && !is_new {
+            self.complete(message.position);
+        }
         if is_new && !message.is_reply() && message.reply_to.is_some() {
             self.in_thread.set(Some((message.position, mine)));
         }
@@ -260,7 +316,9 @@ impl Session {
                     self.conversation.maybe_update(|held| std::mem::replace(held, conversation) != *held);
                     self.members.maybe_update(|held| std::mem::replace(held, members.items) != *held);
                 }
-                Err(error) if matches!(error.status, 403 | 404) => {
+                // They are a visitor now, whose page is another one.
+                Err(error) if error.status == 403 => browser::load(&paths::conversation(&self.id())),
+                Err(error) if error.status == 404 => {
                     self.workspace.set_offline(false);
                     self.lost.set(Some(api::Error { code: "access_ended".into(), ..error }));
                 }

@@ -5,18 +5,28 @@ use leptos::prelude::*;
 
 use super::{frame, section};
 use crate::api;
+use crate::boot::my_id;
 use crate::texts::texts;
 use crate::widgets::{Data, Task, avatar, button, copyable, failed_page, icon, load, loaded, time};
-use crate::wire::{Invitation, InvitationKind, List, NewInvitation, User};
+use crate::wire::{Invitation, InvitationKind, List, NewInvitation, User, UserFields};
 
 pub fn people() -> AnyView {
     let t = texts();
+    let (task, invitations) = (Task::default(), load("/invitations"));
     let person = move |user: User| {
-        view! { <li>{avatar(&user.name)}<span>{user.name}</span><span class="hint">{user.admin.then_some(t.admin)}</span></li> }
+        let (disabled, path) = (RwSignal::new(user.disabled), format!("/users/{}", user.id));
+        let switch = move |_| {
+            let (path, fields) = (path.clone(), UserFields { disabled: !disabled.get_untracked() });
+            task.run(async move { api::patch(&path, &fields).await.map(|()| drop(disabled.try_set(fields.disabled))) });
+        };
+        let state = move || if disabled.get() { Some(t.disabled) } else { user.admin.then_some(t.admin) };
+        let switch = (user.id != my_id()).then(|| {
+            view! { <button type="button" class="link" on:click=switch>{move || if disabled.get() { t.enable } else { t.disable }}</button> }
+        });
+        view! { <li>{avatar(&user.name)}<span>{user.name}</span><span class="hint">{state}</span>{switch}</li> }
     };
-    let invitations = load("/invitations");
     let content = loaded(load("/users"), failed_page, move |users: List<User>| {
-        let list = view! { <ul class="rows">{users.items.into_iter().map(person).collect_view()}</ul> };
+        let list = view! { <ul class="rows">{users.items.into_iter().map(person).collect_view()}</ul>{task.error_line()} };
         (section(t.invite, t.invite_lead, inviting(invitations)), section(t.people, t.people_lead, list.into_any()))
             .into_any()
     });

@@ -1,12 +1,14 @@
 //! The frame around every signed-in page: the sidebar, search, and what pages share.
 
+mod entry;
 mod manage;
 mod sidebar;
 
+pub use entry::pin_action;
 use icondata_lu::{LuPanelLeft, LuWifiOff, LuX};
 use leptos::prelude::*;
 use leptos_router::components::Outlet;
-use leptos_router::hooks::use_location;
+use leptos_router::hooks::{use_location, use_navigate};
 pub use manage::Managing;
 
 use super::search::search_dialog;
@@ -14,7 +16,7 @@ use crate::browser::stream::{self, News};
 use crate::texts::texts;
 use crate::widgets::{Task, icon, icon_button, set_if_changed};
 use crate::wire::{Event, Progress, User};
-use crate::{api, paths};
+use crate::{api, browser, paths};
 
 #[derive(Clone, Copy, Default)]
 pub struct Workspace {
@@ -24,6 +26,11 @@ pub struct Workspace {
     pub import_progress: RwSignal<Option<Progress>>,
     pub sidebar_stale: Trigger,
     pub model_stale: Trigger,
+    /// The ids of the reader's pinned conversations.
+    pub pinned: RwSignal<Vec<String>>,
+    /// Which conversations the sidebar lists, as the API's query.
+    shelf: RwSignal<String>,
+    going_to: RwSignal<Option<String>>,
     offline: RwSignal<bool>,
     searching: RwSignal<bool>,
     /// The sidebar is not as it starts: folded away on a wide screen, or drawn out on a phone.
@@ -33,6 +40,17 @@ pub struct Workspace {
 impl Workspace {
     pub fn get() -> Self {
         expect_context()
+    }
+
+    /// Opens a page without loading the document again.
+    pub fn go(self, path: String) {
+        self.going_to.try_set(Some(path));
+    }
+
+    /// Narrows the sidebar to a tag, and brings it into view.
+    pub fn list_tag(self, tag: &str) {
+        self.shelf.set(format!("tag={}", paths::encode(tag)));
+        self.sidebar_toggled.set(has_drawer());
     }
 
     /// Takes the news that concerns every page, whichever stream it came by.
@@ -83,6 +101,8 @@ pub fn workspace() -> AnyView {
         });
         on_cleanup(|| shortcut.remove());
     });
+    let navigate = use_navigate();
+    Effect::new(move || workspace.going_to.read().iter().for_each(|path| navigate(path, Default::default())));
     let on_leaving = move |_: &String, _: Option<&String>, _| {
         close_drawer(sidebar_toggled);
         searching.set(false);
@@ -106,9 +126,13 @@ pub fn workspace() -> AnyView {
     .into_any()
 }
 
+/// Whether the window is so narrow that the style sheet turns the sidebar into a drawer.
+fn has_drawer() -> bool {
+    browser::viewport().0 <= 760.0
+}
+
 fn close_drawer(toggled: RwSignal<bool>) {
-    // The width at which the style sheet turns the sidebar into a drawer.
-    if window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|width| width <= 760.0) {
+    if has_drawer() {
         toggled.set(false);
     }
 }
