@@ -1,4 +1,4 @@
-//! Compiles `app` to WebAssembly and generates its JavaScript glue.
+//! Compiles `app` and `editor` to WebAssembly and generates their JavaScript glue.
 
 use std::path::Path;
 use std::process::Command;
@@ -12,29 +12,40 @@ use crate::Asset;
 use crate::toolchain::{self, TARGET};
 
 pub fn build(workspace: &Path, out: &Path, release: bool) -> Result<Vec<Asset>> {
+    let mut app = compile(workspace, out, release, "app", "hydrate")?;
+    drop_lazy_hydration(&mut app);
+    // Pages import the editor only when someone opens a shared text.
+    let editor = compile(workspace, out, release, "editor", "")?;
+    Ok([bind(out, "app", app)?, bind(out, "editor", editor)?].concat())
+}
+
+fn compile(workspace: &Path, out: &Path, release: bool, name: &str, features: &str) -> Result<Module> {
     // One folder beside `debug` and `release`, so that check, clippy and test share the work.
     let target_dir = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("browser");
     let profile = if release { "browser" } else { "browser-dev" };
     let status = Command::new(env::var("CARGO")?)
         .current_dir(workspace)
-        .args(["rustc", "--locked", "--package", "cothread-app", "--lib", "--crate-type", "cdylib"])
-        .args(["--features", "hydrate", "--target", TARGET, "--profile", profile, "--target-dir"])
+        .args(["rustc", "--locked", "--package", &format!("cothread-{name}"), "--lib", "--crate-type", "cdylib"])
+        .args(["--features", features, "--target", TARGET, "--profile", profile, "--target-dir"])
         .arg(&target_dir)
         .env("RUSTC", toolchain::rustc()?)
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .env_remove("CARGO_BUILD_BUILD_DIR")
         .status()?;
-    ensure!(status.success(), "the browser bundle did not compile");
+    ensure!(status.success(), "`{name}` did not compile for the browser");
 
-    let mut module = ModuleConfig::new()
+    ModuleConfig::new()
         .generate_name_section(false)
         .generate_producers_section(false)
-        .parse_file(target_dir.join(TARGET).join(profile).join("cothread_app.wasm"))?;
-    drop_lazy_hydration(&mut module);
+        .parse_file(target_dir.join(TARGET).join(profile).join(format!("cothread_{name}.wasm")))
+}
+
+fn bind(out: &Path, name: &str, module: Module) -> Result<Vec<Asset>> {
     let glue = out.join("glue");
-    Bindgen::new().input_module("app", module).web(true)?.generate(&glue)?;
-    ["app.js", "app_bg.wasm"].into_iter().map(|name| Ok((name.to_owned(), fs::read(glue.join(name))?))).collect()
+    Bindgen::new().input_module(name, module).web(true)?.omit_default_module_path(false).generate(&glue)?;
+    let files = [format!("{name}.js"), format!("{name}_bg.wasm")];
+    files.into_iter().map(|file| Ok((file.clone(), fs::read(glue.join(file))?))).collect()
 }
 
 /// Leptos compiles each view's hydration twice. The second copy is an eighth of the bundle and is called only by

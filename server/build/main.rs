@@ -18,7 +18,7 @@ fn main() -> Result<()> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("the server has no parent folder")?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let release = env::var("PROFILE")? == "release";
-    for input in ["app/src", "app/Cargo.toml", "style", "public", "Cargo.lock"] {
+    for input in ["app/src", "app/Cargo.toml", "editor/src", "editor/Cargo.toml", "style", "public", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
