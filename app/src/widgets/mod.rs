@@ -68,9 +68,14 @@ pub fn copyable(label: &'static str, value: String) -> AnyView {
     .into_any()
 }
 
-/// A person's initial, on a colour that their name always gives.
+/// The `data-hue` that a person's name always gives.
+pub fn hue(name: &str) -> u32 {
+    name.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % 8
+}
+
+/// A person's initial, on their colour.
 pub fn avatar(name: &str) -> AnyView {
-    let hue = name.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % 8;
+    let hue = hue(name);
     let initial: String = name.chars().take(1).flat_map(char::to_uppercase).collect();
     view! { <span class="avatar" data-hue=hue data-initial=initial aria-hidden="true"></span> }.into_any()
 }
