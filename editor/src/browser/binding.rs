@@ -67,9 +67,10 @@ impl Binding {
         self.shown_version.get().unwrap_or(0)
     }
 
-    pub fn lock(&self, locked: bool) {
-        self.locked.set(locked);
+    /// Returns whether it was locked before.
+    pub fn lock(&self, locked: bool) -> bool {
         self.field.input.set_read_only(locked || self.shown_version.get().is_none());
+        self.locked.replace(locked)
     }
 
     pub fn show_cursors(&self, reports: Vec<Report>) {

@@ -56,13 +56,16 @@ impl Editor {
         self.exchange.hear(version as u64, decode(update));
     }
 
-    /// For when updates may have been missed, or what was refused may now be taken.
+    /// For when updates may have been missed.
     pub fn resync(&self) {
         self.exchange.resync();
     }
 
+    /// Unlocking also offers again what the lock refused.
     pub fn lock(&self, locked: bool) {
-        self.binding.lock(locked);
+        if self.binding.lock(locked) && !locked {
+            self.exchange.resync();
+        }
     }
 
     /// Takes a JSON array of `[name, hue, cursor, typing]`.
@@ -70,11 +73,12 @@ impl Editor {
         self.binding.show_cursors(serde_json::from_str(others).unwrap_or_default());
     }
 
-    /// The text as this person sees it, in JSON: `content`, `version`, `state_vector` and any unsent `update`.
-    pub fn snapshot(&self) -> String {
+    /// The text as this person sees it, as the JSON of a request to send it somewhere.
+    pub fn snapshot(&self, client_id: &str) -> String {
         self.binding.take_typing();
         let replica = self.binding.replica.borrow();
         let snapshot = json!({
+            "client_id": client_id,
             "content": replica.text(),
             "version": self.binding.shown_version(),
             "state_vector": encode(&replica.state_vector()),

@@ -1,17 +1,32 @@
 //! Presence, and what people write together.
 
-use utoipa_axum::router::OpenApiRouter;
+mod document;
+mod encoding;
+mod presence;
+mod rooms;
+mod sending;
+mod texts;
+mod writing;
 
-use crate::db::Tx;
-use crate::id::Id;
-use crate::problem::Result;
+use rooms::Rooms;
+use sending::Sender;
+use texts::Texts;
+pub use texts::erase;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
 use crate::turns::Turns;
 
-pub fn routes(_turns: Turns) -> OpenApiRouter {
-    OpenApiRouter::new()
-}
-
-/// Erases a purged conversation's draft and notes.
-pub async fn erase(_tx: &mut Tx, _conversation: Id) -> Result<()> {
-    Ok(())
+pub fn routes(turns: Turns) -> OpenApiRouter {
+    let (rooms, texts) = (Rooms::new(turns.hub.clone()), Texts::start(turns.hub.clone()));
+    let presence = OpenApiRouter::new().routes(routes!(presence::report_presence, presence::end_presence));
+    let writing = OpenApiRouter::new()
+        .routes(routes!(writing::get_text))
+        .routes(routes!(writing::sync_text))
+        .routes(routes!(writing::update_text));
+    let sending = OpenApiRouter::new().routes(routes!(sending::send_draft));
+    presence
+        .with_state(rooms)
+        .merge(writing.with_state(texts.clone()))
+        .merge(sending.with_state(Sender { texts, turns }))
 }
