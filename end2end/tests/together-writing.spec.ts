@@ -1,3 +1,4 @@
+import { cpSync } from "node:fs";
 import AxeBuilder from "@axe-core/playwright";
 import type { Locator } from "@playwright/test";
 import { expect, type Person, test } from "../support/fixtures.ts";
@@ -224,6 +225,25 @@ test("texts survive a restart, with what was typed while the server was down", a
   await expect.poll(() => beforeCursor(bo, "Ada")).toBe("before during");
   await openDraft(id, bo);
   await allRead(draft, "before during", bo);
+});
+
+test("an open editor gives a server that was restored from a backup what it lost", async ({ ada, server }) => {
+  const id = await ada.create("Backup");
+  const stored = async () => (await ada.api<{ content: string }>("GET", `/conversations/${id}/texts/notes`)).content;
+  // biome-ignore lint/complexity/useLiteralKeys: no other test has any business in this folder
+  const [folder, backup] = [server["folder"], test.info().outputPath("backup")];
+  await openNotes(id, ada);
+  await ada.page.keyboard.type("old");
+  await expect.poll(stored).toBe("old");
+  await server.kill();
+  cpSync(folder, backup, { recursive: true });
+  await server.start();
+  await ada.page.keyboard.type(" new");
+  await expect.poll(stored).toBe("old new");
+  await server.remove();
+  cpSync(backup, folder, { recursive: true });
+  await server.start();
+  await expect.poll(stored).toBe("old new");
 });
 
 test("a lock makes the notes read-only until it is lifted", async ({ ada, bo }) => {

@@ -80,21 +80,18 @@ impl Rooms {
         loop {
             // Lapses are noticed within a second.
             let _ = timeout(Duration::from_secs(1), changed.notified()).await;
-            let (news, pages) = {
+            let pages = {
                 let mut rooms = self.rooms.lock();
                 let Some(room) = rooms.get_mut(&conversation) else { return };
-                let outcome = (room.refresh(Instant::now()), room.pages.len());
+                if let Some(presence) = room.refresh(Instant::now()) {
+                    self.hub.pass(conversation, &Event::Presence(presence));
+                }
                 if room.pages.is_empty() {
                     rooms.remove(&conversation);
+                    return;
                 }
-                outcome
+                room.pages.len()
             };
-            if let Some(presence) = news {
-                self.hub.pass(conversation, &Event::Presence(presence));
-            }
-            if pages == 0 {
-                return;
-            }
             // Each event is a write to every page's socket, so a crowd gets fewer.
             sleep(Duration::from_millis(50 + pages.min(950) as u64)).await;
         }

@@ -280,7 +280,7 @@ on_both_stores! {
         ada.post(skipping.append("sent")).await.refused(409, "doesn't have");
         let mut sending = ada.sending("a");
         sending["content"] = " ".into();
-        assert!(ada.send(sending).await.status >= 400);
+        assert_eq!(ada.send(sending).await.body["code"], "empty");
 
         ada.pull().await;
         assert_eq!((ada.version, ada.stored().await), (1, "Keep 😀 this".into()));

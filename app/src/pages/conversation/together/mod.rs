@@ -16,8 +16,12 @@ use crate::boot::my_id;
 use crate::texts::together::together;
 use crate::wire::{Event, TextName};
 
+/// One handle, because every closure on the page holds a copy of the [`Session`].
 #[derive(Clone, Copy)]
-pub struct Together {
+pub struct Together(StoredValue<Parts>);
+
+#[derive(Clone, Copy)]
+struct Parts {
     attendance: Attendance,
     draft: Pad,
     notes: Pad,
@@ -28,29 +32,36 @@ impl Together {
     pub fn new() -> Self {
         let attendance = Attendance::default();
         let [draft, notes] = [TextName::Draft, TextName::Notes].map(|name| Pad::new(name, attendance));
-        Self { attendance, draft, notes, draft_is_open: RwSignal::default() }
+        Self(StoredValue::new(Parts { attendance, draft, notes, draft_is_open: RwSignal::default() }))
+    }
+
+    fn parts(self) -> Parts {
+        self.0.get_value()
     }
 
     /// Runs once, on the server too, under the owner of the live page.
     pub fn start(self, session: Session) {
+        let (path, locked) = (session.path(""), session.locked);
         Effect::new(move || {
-            self.attendance.attend(session.path(""));
-            [self.draft, self.notes].into_iter().for_each(|pad| pad.follow(session.locked));
+            let Parts { attendance, draft, notes, .. } = self.parts();
+            attendance.attend(path.clone());
+            [draft, notes].into_iter().for_each(|pad| pad.follow(locked));
         });
     }
 
     /// Gets every event of the page's stream.
     pub fn hear(self, _session: Session, event: &Event) {
+        let Parts { attendance, draft, notes, .. } = self.parts();
         match event {
-            Event::Presence(presence) => self.attendance.hear(presence.clone()),
+            Event::Presence(presence) => attendance.hear(presence.clone()),
             Event::Written(written) => {
-                let pad = if written.text == TextName::Draft { self.draft } else { self.notes };
+                let pad = if written.text == TextName::Draft { draft } else { notes };
                 pad.editor().inspect(|editor| editor.hear(written.version as f64, &written.update));
             }
-            Event::Message(message) if message.is_by(&my_id()) => self.attendance.stopped_typing(),
+            Event::Message(message) if message.is_by(&my_id()) => attendance.stopped_typing(),
             Event::Ready {} => {
-                self.attendance.report();
-                [self.draft, self.notes].into_iter().for_each(Pad::resync);
+                attendance.report();
+                [draft, notes].into_iter().for_each(Pad::resync);
             }
             _ => {}
         }
@@ -58,32 +69,32 @@ impl Together {
 
     /// The reader changed the text of their private composer.
     pub fn typed(self, _session: Session) {
-        self.attendance.typed(None);
+        self.parts().attendance.typed(None);
     }
 
     /// For the header.
     pub fn faces(self, _session: Session) -> AnyView {
-        people::faces(self.attendance)
+        people::faces(self.parts().attendance)
     }
 
     pub fn above_composer(self, session: Session) -> AnyView {
-        let is_open = self.draft_is_open;
-        let draft = move || is_open.get().then(|| untrack(|| draft::draft(session, self.draft, is_open)));
-        (people::activity(self.attendance, is_open), draft).into_any()
+        let Parts { attendance, draft, draft_is_open, .. } = self.parts();
+        let draft = move || draft_is_open.get().then(|| untrack(|| draft::draft(session, draft, draft_is_open)));
+        (people::activity(attendance, draft_is_open), draft.into_any()).into_any()
     }
 
     pub fn composer_button(self, _session: Session) -> AnyView {
-        draft::toggle(self.draft_is_open)
+        draft::toggle(self.parts().draft_is_open)
     }
 
     /// The body of the side panel's Notes tab.
     pub fn notes(self, session: Session) -> AnyView {
-        let t = together();
+        let (t, notes) = (together(), self.parts().notes);
+        let footer = (sheet::status(notes, session.locked), people::company(notes));
         let parts = (
             view! { <p class="hint">{t.notes_audience}</p> }.into_any(),
-            sheet::sheet(self.notes, t.notes, t.notes_placeholder),
-            view! { <footer>{sheet::status(self.notes, session.locked)}{people::company(self.notes)}</footer> }
-                .into_any(),
+            sheet::sheet(notes, t.notes, t.notes_placeholder),
+            view! { <footer>{footer}</footer> }.into_any(),
         );
         view! { <div class="pad shared-notes">{parts}</div> }.into_any()
     }

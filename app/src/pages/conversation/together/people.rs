@@ -17,7 +17,7 @@ pub fn name_of(person: &Present) -> String {
     if person.guest { fill(together().guest, &person.name) } else { person.name.clone() }
 }
 
-/// Nothing, for someone who is alone.
+/// The faces of the others. Nothing, for someone who is alone.
 pub fn faces(attendance: Attendance) -> AnyView {
     let faces = move || {
         let (t, presence) = (together(), attendance.presence.read());
@@ -25,12 +25,19 @@ pub fn faces(attendance: Attendance) -> AnyView {
         let mut names: Vec<String> = presence.people.iter().map(name_of).collect();
         names.extend((everyone > names.len()).then(|| count(everyone - names.len(), t.one_other, t.others)));
         let label = fill(t.here_now, &names.join(t.comma));
-        let mut faces: Vec<AnyView> = presence.people.iter().take(FACES).map(|person| avatar(&person.name)).collect();
-        if everyone > FACES {
-            faces.push(view! { <span class="avatar more">{format!("+{}", everyone - FACES)}</span> }.into_any());
-        }
+        let mut faces = attendance.others(|person| Some(avatar(&person.name)));
+        faces.truncate(FACES);
+        // The style sheet shows fewer faces on a phone, and picks the count that goes with them.
+        let beyond =
+            |shown: usize| everyone.checked_sub(shown + 1).filter(|rest| *rest > 0).map(|rest| format!("+{rest}"));
         let title = label.clone();
-        (everyone > 1).then(|| view! { <span class="faces" role="img" aria-label=label title=title>{faces}</span> })
+        (!faces.is_empty()).then(|| {
+            view! {
+                <span class="faces" role="img" aria-label=label title=title data-beyond-all=beyond(FACES) data-beyond-one=beyond(1)>
+                    {faces}
+                </span>
+            }
+        })
     };
     faces.into_any()
 }
