@@ -40,7 +40,8 @@ async fn fork(
     const CHOOSE: &str = "UPDATE messages SET replaced = position <> $2
         WHERE conversation = $1 AND author_type = 'agent' AND reply_to = $3";
     const FALL_BACK: &str = "UPDATE messages SET replaced = FALSE WHERE conversation = $1 AND position IN (
-        SELECT MAX(position) FROM messages WHERE conversation = $1 AND author_type = 'agent' AND NOT deleted
+        SELECT MAX(position) FROM messages WHERE conversation = $1 AND author_type = 'agent'
+            AND content <> '' AND status <> 'failed'
         GROUP BY reply_to HAVING MIN(CASE WHEN replaced THEN 1 ELSE 0 END) = 1)";
     viewer.caller.needs_account()?;
     let (origin, id, point) = (viewer.conversation(), Id::random(), viewer.message(&hub.site, position).await?);
@@ -59,10 +60,11 @@ async fn fork(
     for text in [messages.into(), std::borrow::Cow::from(FILES), LINK.into()] {
         sql!(text, origin, id, position).run(&mut edit.tx).await?;
     }
-    sql!(CHOOSE, id, position, point.question()).run(&mut edit.tx).await?;
+    let answered = point.question().filter(|_| point.status != Status::Failed && !point.content.is_empty());
+    sql!(CHOOSE, id, position, answered).run(&mut edit.tx).await?;
     sql!(FALL_BACK, id).run(&mut edit.tx).await?;
     *edit.title_from(id) = edit.title_from(origin).map(|from| if from <= position { from } else { 0 });
-    edit.copied(id, position);
+    edit.copied(id, position).await?;
     bookmarks::read_through(&mut edit.tx, viewer.caller.id, [(id, position)]).await?;
     edit.commit().await?;
     Ok((StatusCode::CREATED, Json(conversations::describe_one(&hub.site, &viewer.caller, id).await?)))

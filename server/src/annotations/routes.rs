@@ -82,7 +82,8 @@ async fn annotate(
     Path(MessagePath { position }): Path<MessagePath>,
     Json(new): Json<NewAnnotation>,
 ) -> Result<(StatusCode, Json<Annotation>)> {
-    const SO_FAR: &str = "SELECT COUNT(*), MAX(CASE WHEN author_id = $3 AND client_id = $4 THEN id END)
+    const SO_FAR: &str = "SELECT COUNT(*), MAX(CASE WHEN author_id = $3 AND client_id = $4 THEN id END),
+            MAX(CASE WHEN id = $5 AND deleted THEN id END)
         FROM annotations WHERE conversation = $1 AND position = $2";
     const INSERT: &str = "INSERT INTO annotations (conversation, id, position, reply_to, author_id, author_name,
         author_guest, client_id, content, quote, occurrence, created_at)
@@ -92,24 +93,30 @@ async fn annotate(
     new.client_id.as_deref().map(input::client_id).transpose()?;
     let thread = match &new.reply_to {
         Some(parent) => Some(thread_of(db, &author, parent, position).await?),
-        None if message.deleted => return Err(Problem::conflict("deleted", "This message was deleted.")),
         None => None,
     };
+    // A refusal waits until this is known not to be a resend, whose message may have changed since.
     let passage = match new.quote.filter(|quote| !quote.trim().is_empty()) {
-        Some(quote) => Some(Passage::find(&hub, &author, position, quote).await?),
-        None => None,
+        _ if message.deleted && thread.is_none() => Err(Problem::conflict("deleted", "This message was deleted.")),
+        Some(quote) => Passage::find(&hub, &author, position, quote).await.map(Some),
+        None => Ok(None),
     };
 
     let mut edit = Edit::unlocked(&hub, conversation).await?;
-    let (count, resent): (i64, Option<Id>) =
-        sql!(SO_FAR, conversation, position, me.id, new.client_id.clone()).one(&mut edit.tx).await?;
+    let (count, resent, deleted_head): (i64, Option<Id>, Option<Id>) =
+        sql!(SO_FAR, conversation, position, me.id, new.client_id.clone(), thread).one(&mut edit.tx).await?;
     if let Some(id) = resent {
         drop(edit);
         return Ok((StatusCode::OK, Json(load(db, &author, id).await?)));
     }
     input::at_most("annotations on this message", count as usize + 1, MAX_PER_MESSAGE)?;
+    let passage = passage?;
     if let Some(passage) = &passage {
         passage.still_stands(&mut edit.tx).await??;
+    }
+    if let Some(head) = deleted_head {
+        // Pages leave it out while it has no replies, so readers may lack it.
+        edit.record(conversation, Change::Annotation, head.0);
     }
     let (id, quote, occurrence) =
         (Id(edit.next_seq(conversation)), passage.map(|passage| passage.text), i64::from(new.occurrence));

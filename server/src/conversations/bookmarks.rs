@@ -32,13 +32,18 @@ pub async fn set_bookmark(
     Json(bookmark): Json<Bookmark>,
 ) -> Result<StatusCode> {
     const PIN: &str = "UPDATE bookmarks SET pinned = $3 WHERE conversation = $1 AND user_id = $2";
-    const PINS: &str = "SELECT COUNT(*) FROM bookmarks WHERE user_id = $1 AND pinned";
+    // A pin on what one can no longer read can't be taken off, so it must not count.
+    const PINS: &str = "SELECT COUNT(*) FROM bookmarks b WHERE user_id = $1 AND pinned AND (SELECT trashed_at IS NULL
+        AND (open OR EXISTS (SELECT 1 FROM members WHERE conversation = b.conversation AND user_id = $1))
+        FROM conversations WHERE id = b.conversation)";
     let (conversation, user) = (viewer.conversation(), viewer.holder());
     let mut tx = hub.site.db.write().await?;
     let position = bookmark.read_position.unwrap_or(0).clamp(0, viewer.last_position);
     read_through(&mut tx, user, [(conversation, position)]).await?;
     if let Some(pinned) = bookmark.pinned {
         sql!(PIN, conversation, user, pinned).run(&mut tx).await?;
+    }
+    if bookmark.pinned == Some(true) {
         input::at_most("pins", sql!(PINS, user).one::<i64>(&mut tx).await? as usize, MAX_PINS)?;
     }
     tx.commit().await?;

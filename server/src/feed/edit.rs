@@ -9,7 +9,8 @@ use crate::clock;
 use crate::db::{Arg, Tx, args, for_rows, record, sql, stored_by_name};
 use crate::id::Id;
 use crate::problem::{Problem, Result};
-use crate::viewer::{MessageRow, excerpt};
+use crate::viewer::MessageRow;
+use crate::viewer::excerpt::{self, News};
 
 /// What a row of the feed says. Its subject is a message's position, an annotation's id, or 0.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,8 +54,7 @@ pub struct Edit {
     messages: Vec<Vec<Arg>>,
     changes: Vec<Vec<Arg>>,
     sidebars: BTreeSet<Id>,
-    /// For conversations that have excerpts: the changed messages, and 0 if access changed.
-    for_excerpts: BTreeMap<Id, BTreeSet<i64>>,
+    for_excerpts: BTreeMap<Id, News>,
 }
 
 impl Edit {
@@ -137,22 +137,25 @@ impl Edit {
         head.changed = true;
         let seq = head.last_seq;
         if head.excerpted && matches!(change, Change::Text | Change::Import | Change::State | Change::Access) {
-            self.carry_to_excerpts(conversation, [subject]);
+            self.for_excerpts(conversation).positions.insert(subject);
         }
         self.changes.push(args![conversation, seq, change, subject]);
         seq
     }
 
-    pub fn carry_to_excerpts(&mut self, conversation: Id, positions: impl IntoIterator<Item = i64>) {
-        self.for_excerpts.entry(conversation).or_default().extend(positions);
+    /// What the commit will carry to the conversation's excerpts.
+    pub fn for_excerpts(&mut self, conversation: Id) -> &mut News {
+        self.for_excerpts.entry(conversation).or_default()
     }
 
     /// Takes note of messages, from the first to `last`, that the caller copied into a new conversation.
-    pub fn copied(&mut self, conversation: Id, last: i64) {
-        self.head(conversation).last_position = last;
-        for position in 1..=last {
-            self.record(conversation, Change::Import, position);
-        }
+    pub async fn copied(&mut self, conversation: Id, last: i64) -> Result<()> {
+        const RECORD: &str = "INSERT INTO changes (conversation, seq, kind, subject)
+            SELECT conversation, position, $2, position FROM messages WHERE conversation = $1";
+        let head = self.head(conversation);
+        (head.last_position, head.last_seq, head.changed) = (last, last, true);
+        sql!(RECORD, conversation, Change::Import).run(&mut self.tx).await?;
+        Ok(())
     }
 
     /// Gives `message` the next position. It is written at the commit, together with the others.
@@ -219,8 +222,8 @@ impl Edit {
         for statement in [for_rows(MESSAGES, self.messages), for_rows(CHANGES, self.changes), for_rows(HEADS, heads)] {
             statement.run(&mut self.tx).await?;
         }
-        for (id, changed) in &self.for_excerpts {
-            excerpt::follow(&mut self.tx, &self.hub.site.vault, *id, self.heads[id].last_seq, changed).await?;
+        for (id, news) in self.for_excerpts {
+            excerpt::follow(&mut self.tx, &self.hub.site.vault, id, self.heads[&id].last_seq, news).await?;
         }
         self.tx.commit().await?;
         self.hub.changed(self.heads.into_keys());

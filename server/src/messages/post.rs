@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use cothread_app::wire::{AuthorType, Draft, NoticeKind, Status};
+use cothread_redact::Secret;
 
 use super::checked_content;
 use crate::conversations::titles;
@@ -12,7 +13,7 @@ use crate::id::Id;
 use crate::notices::Subject;
 use crate::problem::{Problem, Result};
 use crate::quoting::Passage;
-use crate::viewer::{Caller, Collaborator, MessageRow, collaborates};
+use crate::viewer::{Caller, Collaborator, MessageRow, collaborates, excerpt};
 use crate::{attachments, clock, input, turns};
 
 pub struct Post {
@@ -23,6 +24,7 @@ pub struct Post {
     /// A refusal waits until the post is known not to be a resend, whose quote may have been edited away since.
     quote: Result<Option<Passage>>,
     attachments: Vec<String>,
+    secrets: Option<Vec<Secret>>,
 }
 
 pub enum Stored {
@@ -50,7 +52,8 @@ impl Post {
             None => Ok(None),
         };
         let (conversation, author) = (author.conversation(), author.caller.clone());
-        Ok(Self { conversation, author, client_id, message, quote, attachments: draft.attachments })
+        let secrets = excerpt::scan_ahead(&hub.site.db, conversation, &message).await?;
+        Ok(Self { conversation, author, client_id, message, quote, attachments: draft.attachments, secrets })
     }
 
     /// The inner error refuses this post alone, before it has changed anything.
@@ -78,6 +81,9 @@ impl Post {
         message.attachments = (!files.is_empty()).then(|| serde_json::to_string(&files)).transpose()?;
 
         edit.append(conversation, &mut message, Change::Text, None);
+        if let Some(secrets) = self.secrets {
+            edit.for_excerpts(conversation).secrets.insert(message.position, secrets);
+        }
         edit.revive(conversation).await?;
         attachments::attach(&mut edit.tx, conversation, message.position, &files).await?;
         titles::follow(edit, conversation, message.position, &message.content).await?;

@@ -13,7 +13,8 @@ use crate::turns::{self, Turns};
 use crate::viewer::collaborates;
 use crate::{annotations, clock, notices};
 
-/// Holds the conversation and every fork that copied any of `positions`. Returns each with the ones that it has.
+/// Holds the conversation and every fork that copied any of `positions`. Returns each with the ones that it has,
+/// an original before its forks.
 async fn hold_with_forks(
     hub: &Hub,
     conversation: Id,
@@ -52,21 +53,19 @@ pub async fn erase(turns: &Turns, conversation: Id, positions: RangeInclusive<i6
 pub async fn reword(turns: &Turns, conversation: Id, position: i64, content: &str) -> Result<Edit> {
     const REWORD: &str = "UPDATE messages SET content = $3, edited_at = $4, edited_seq = $5
         WHERE conversation = $1 AND position = $2 AND NOT deleted";
-    let owner_still_reads = format!(
-        "SELECT {} FROM members o WHERE o.conversation = $2 AND o.role = 'owner'",
-        collaborates("$1", "o.user_id", "$3")
-    );
     let text = content.to_owned();
     let passages = tokio::task::spawn_blocking(move || Passages::of(&text)).await?;
     let (mut edit, family) = hold_with_forks(&turns.hub, conversation, position..=position).await?;
     if !edit.holds(conversation) || edit.is_locked(conversation) {
         return Err(if edit.holds(conversation) { Problem::locked() } else { Problem::not_found() });
     }
+    let mut reworded = Vec::new();
     for (id, positions) in family {
         // The old wording must go, and the new one is not for someone who has lost access.
-        if !sql!(owner_still_reads.clone(), conversation, id, clock::now()).one::<bool>(&mut edit.tx).await? {
+        if id != conversation && !owner_reads_a_source(&mut edit, id, conversation, &reworded).await? {
             erase_in(turns, &mut edit, id, &positions).await?;
         } else if sql!(REWORD, id, position, content, clock::now(), edit.next_seq(id)).run(&mut edit.tx).await? > 0 {
+            reworded.push(id);
             edit.record(id, Change::Text, position);
             titles::follow(&mut edit, id, position, content).await?;
             drop_stale_quotes(&mut edit, id, &positions, &passages).await?;
@@ -75,6 +74,19 @@ pub async fn reword(turns: &Turns, conversation: Id, position: i64, content: &st
         }
     }
     Ok(edit)
+}
+
+/// Whether a fork's owner can read the new wording: where it was written, or in the fork that theirs was made from.
+async fn owner_reads_a_source(edit: &mut Edit, fork: Id, original: Id, reworded: &[Id]) -> Result<bool> {
+    let text = format!(
+        "SELECT {}, f.forked_from, {} FROM conversations f CROSS JOIN members o
+         WHERE f.id = $2 AND o.conversation = $2 AND o.role = 'owner'",
+        collaborates("$1", "o.user_id", "$3"),
+        collaborates("f.forked_from", "o.user_id", "$3")
+    );
+    let (reads_original, parent, reads_parent): (bool, Id, bool) =
+        sql!(text, original, fork, clock::now()).one(&mut edit.tx).await?;
+    Ok(reads_original || reads_parent && reworded.contains(&parent))
 }
 
 async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &RangeInclusive<i64>) -> Result<()> {

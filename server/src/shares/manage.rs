@@ -141,7 +141,7 @@ pub async fn create_share(
     if let Some(excerpt) = excerpt {
         sql!("UPDATE conversations SET excerpted = TRUE WHERE id = $1", conversation).run(&mut edit.tx).await?;
         let changed_meanwhile = excerpt.store(site, &mut edit.tx, id).await?;
-        edit.carry_to_excerpts(conversation, changed_meanwhile);
+        edit.for_excerpts(conversation).positions.extend(changed_meanwhile);
     }
     edit.record(conversation, Change::Details, 0);
     edit.commit().await?;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::body::{Body, Bytes};
-use axum::extract::{ConnectInfo, Request, State};
-use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
+use axum::extract::{ConnectInfo, FromRequestParts, Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use cothread_app::api::Backend;
@@ -40,13 +41,15 @@ pub fn routes(site: Site, api: Router) -> Router {
 async fn unlock(
     State(site): State<Site>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    link: Result<Link>,
     base: BaseUrl,
-    uri: Uri,
+    mut request: Parts,
     form: Bytes,
 ) -> Response {
     let password = url::form_urlencoded::parse(&form).find(|(name, _)| name == "password").unwrap_or_default().1;
-    let back = |query: &str| Redirect::to(&format!("{}{query}", uri.path()));
+    // A form can't send the header that a change needs. This changes nothing, so the session counts as for a read.
+    request.method = Method::GET;
+    let link = Link::from_request_parts(&mut request, &site).await;
+    let back = |query: &str| Redirect::to(&format!("{}{query}", request.uri.path()));
     let Ok(link) = link else { return back("").into_response() };
     match shares::unlock(&site, &link, peer, password.into_owned(), &base).await {
         Ok(cookie) => (cookie, back("")).into_response(),

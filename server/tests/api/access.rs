@@ -2,43 +2,24 @@ use cothread_app::wire::{Event, Status};
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::client::{Client, text};
+use crate::support::client::text;
 use crate::support::server::Server;
 
-const PUBLIC: [&str; 3] = ["post /session", "get /welcome/{token}", "post /welcome/{token}"];
-
 on_both_stores! {
-    async fn every_route_needs_a_caller_and_hides_other_peoples_conversations(store) {
+    async fn outsiders_neither_follow_nor_stop_a_running_turn(store) {
         let server = Server::start(store).await;
-        let (ada, admin, nobody) = (server.user("Ada").await, server.admin().await, Client::new(&server.url, "wrong"));
-        let chat = ada.create().await;
+        let (chat, stranger) = (server.user("Ada").await.create().await, server.admin().await);
         chat.ask("private").await;
         let mut call = server.model.next().await;
         call.say("still ");
+        chat.watch().await.until_text(2, "still ").await;
+        let visitor = chat.excerpt(json!({})).await.guest("Vi").await;
 
-        let document = nobody.get("/openapi.json").await.ok();
-        let mut private_routes = 0;
-        for (path, item) in document["paths"].as_object().unwrap() {
-            let path = path.strip_prefix("/api/v1").unwrap();
-            for method in item.as_object().unwrap().keys().filter(|key| *key != "parameters") {
-                let call_as = async |client: &Client, id: &str| {
-                    let part = |part| match part { "{id}" => id, _ if part.starts_with('{') => "1", _ => part };
-                    let path = path.split('/').map(part).collect::<Vec<_>>().join("/");
-                    client.send(Method::from_bytes(method.to_uppercase().as_bytes()).unwrap(), &path, json!({})).await
-                };
-                if !PUBLIC.contains(&format!("{method} {path}").as_str()) {
-                    assert_eq!(call_as(&nobody, &chat.id).await.status, 401, "{method} {path}");
-                }
-                if path.starts_with("/conversations/{id}") {
-                    let answer = call_as(&admin, &chat.id).await;
-                    assert_eq!(answer.status, 404, "{method} {path}");
-                    assert_eq!(answer, call_as(&admin, "00000000000000ff").await, "{method} {path}");
-                    private_routes += 1;
-                }
-            }
-        }
-        assert!(private_routes > 15);
-        assert_eq!(admin.get("/conversations").await.ok()["items"], json!([]));
+        assert_eq!(stranger.chat(&chat.id).get("/events").await, stranger.chat("ff").get("/events").await);
+        assert_eq!(stranger.chat(&chat.id).act("/stop").await.status, 404);
+        assert_eq!(stranger.get("/conversations").await.ok()["items"], json!([]));
+        visitor.act("/stop").await.refused(403, "visitor");
+        assert_eq!(visitor.settled().await, [("private".into(), Status::Sent)]);
         call.finish("going");
         assert_eq!(chat.settled().await[1], ("still going".into(), Status::Sent));
     }
@@ -68,8 +49,8 @@ on_both_stores! {
     async fn a_link_grants_no_more_than_was_asked_for(store) {
         let server = Server::start(store).await;
         let chat = server.user("Ada").await.create().await;
-        chat.post("/shares", json!({"role": "visitor"})).await.refused(422, "visitor");
-        chat.post("/shares", json!({"role": "collaborator", "anonymous": true})).await.refused(422, "sign-in");
+        chat.post("/shares", json!({"role": "visitor"})).await.refused(422, "empty");
+        chat.post("/shares", json!({"role": "collaborator", "positions": [1]})).await.refused(422, "positions");
         chat.post("/shares", json!({"role": "collaborator", "masks": ["x"]})).await.refused(422, "masks");
         chat.invite(&chat.client).await;
         assert_eq!(chat.get("").await.ok()["role"], "owner");
@@ -78,8 +59,8 @@ on_both_stores! {
     async fn losing_access_closes_the_stream_before_anything_later(store) {
         let server = Server::start(store).await;
         let (ada, bo) = (server.user("Ada").await, server.user("Bo").await);
-        let bo_id = text(&bo.get("/me").await.ok()["id"]);
-        for how in ["remove", "revoke", "delete"] {
+        let (bo_id, admin) = (bo.id().await, server.admin().await);
+        for (how, status) in [("remove", 404), ("revoke", 404), ("delete", 404), ("disable", 401)] {
             let chat = ada.create().await;
             let share = chat.share().await;
             let join = format!("/shares/{}/join", text(&share["token"]));
@@ -92,16 +73,19 @@ on_both_stores! {
             match how {
                 "remove" => chat.delete(&format!("/members/{bo_id}")).await.ok(),
                 "revoke" => chat.delete(&format!("/shares/{}", text(&share["id"]))).await.ok(),
-                _ => chat.delete("").await.ok(),
+                "delete" => chat.delete("").await.ok(),
+                _ => admin.send(Method::PATCH, &format!("/users/{bo_id}"), json!({"disabled": true})).await.ok(),
             };
             if how != "delete" {
-                chat.say("after-removal").await;
-                owner.until_text(2, "after-removal").await;
+                chat.say("@Bo after-removal").await;
+                owner.until_text(2, "@Bo after-removal").await;
             }
             assert!(!format!("{:?}", events.rest().await).contains("after-removal"), "{how}");
-            assert_eq!(bo.chat(&chat.id).get("/events").await.status, 404, "{how}");
-            assert_eq!(bo.post(&join, json!({})).await.status, 404, "{how}");
-            assert_eq!(bo.search(&[("q", "walrus")]).await.ok()["items"], json!([]), "{how}");
+            assert_eq!(bo.chat(&chat.id).get("/events").await.status, status, "{how}");
+            assert_eq!(bo.post(&join, json!({})).await.status, status, "{how}");
+            for answer in [bo.search(&[("q", "walrus")]).await, bo.get("/inbox").await] {
+                assert!(answer.status == 401 || answer.body["items"] == json!([]), "{how}: {answer:?}");
+            }
         }
     }
 }

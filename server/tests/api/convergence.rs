@@ -1,7 +1,7 @@
 //! Whatever happens, and however often a reader reconnects, its page plus its events equals a fresh page.
 
 use cothread_app::transcript::Transcript;
-use cothread_app::wire::Status;
+use cothread_app::wire::{Event, Status};
 use futures::FutureExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -19,7 +19,7 @@ async fn step(random: &mut StdRng, chats: &[Chat], model: &Model, calls: &mut Ve
     let (chat, text) = (chats.choose(random).unwrap(), *TEXTS.choose(random).unwrap());
     let newest = chat.page("limit=1").await.last_position;
     let position = (newest - random.random_range(0..6)).max(1);
-    let status = match random.random_range(0..20) {
+    let status = match random.random_range(0..27) {
         0..5 => {
             chat.write(text, random.random(), Some(position).filter(|_| random.random_ratio(1, 4))).await;
             return;
@@ -31,6 +31,8 @@ async fn step(random: &mut StdRng, chats: &[Chat], model: &Model, calls: &mut Ve
         13 => chat.edit(position, text).await.status,
         14 => chat.delete(&format!("/messages/{position}")).await.status,
         15 => chat.act("/stop").await.status,
+        16..22 => review(random, chat, position, text).await,
+        22 => chat.mark(position, *[Some("wrong"), Some("decision"), None].choose(random).unwrap()).await.status,
         _ => {
             chat.act(&format!(
                 "/messages/{position}/{}",
@@ -40,7 +42,27 @@ async fn step(random: &mut StdRng, chats: &[Chat], model: &Model, calls: &mut Ve
             .status
         }
     };
-    assert!([200, 204, 403, 409].contains(&status), "{status}");
+    assert!([200, 201, 204, 403, 409, 422].contains(&status), "{status}");
+}
+
+/// Starts a thread, or does something to an annotation, which may be a deleted one.
+async fn review(random: &mut StdRng, chat: &Chat, position: i64, text: &str) -> u16 {
+    let replay = chat.events("after=0&once=true").await.rest().await.into_iter();
+    let all: Vec<_> = replay.filter_map(|event| if let Event::Annotation(it) = event { Some(it) } else { None }).collect();
+    let Some(annotation) = all.choose(random).filter(|_| random.random_ratio(3, 4)) else {
+        let new = json!({"content": text, "quote": random.random::<bool>().then_some("plain")});
+        return chat.post(&format!("/messages/{position}/annotations"), new).await.status;
+    };
+    let path = format!("/annotations/{}", annotation.id);
+    match random.random_range(0..6) {
+        0 | 1 => chat.delete(&path).await.status,
+        2 => chat.patch(&path, json!({"content": text})).await.status,
+        3 => chat.patch(&path, json!({"resolved": !annotation.resolved})).await.status,
+        _ => {
+            let reply = json!({"content": text, "reply_to": annotation.id});
+            chat.post(&format!("/messages/{}/annotations", annotation.position), reply).await.status
+        }
+    }
 }
 
 async fn disturb(random: &mut StdRng, chat: &Chat, watcher: &mut Watcher) {
@@ -55,7 +77,7 @@ async fn disturb(random: &mut StdRng, chat: &Chat, watcher: &mut Watcher) {
 /// Waits for the reader to reach a fresh page's cursor, and compares everything but text that is still growing.
 async fn compare(chat: &Chat, watcher: &mut Watcher, seed: u64) {
     loop {
-        let fresh = Transcript::new(chat.page("limit=1000&html=true").await);
+        let fresh = Transcript::new(chat.page("limit=1000&html=true&annotations=true").await);
         watcher.until(|seen| seen.cursor() >= fresh.cursor()).await;
         let streaming = fresh.messages().filter(|message| message.status == Status::Streaming);
         for reply in streaming {
@@ -72,6 +94,7 @@ async fn compare(chat: &Chat, watcher: &mut Watcher, seed: u64) {
                 });
                 (messages.collect::<Vec<_>>(), transcript.layout(None), transcript.queue())
             };
+            assert_eq!(watcher.transcript.threads(fresh.window()), fresh.threads(fresh.window()), "seed {seed}");
             return assert_eq!(settled(&watcher.transcript), settled(&fresh), "seed {seed}");
         }
     }
@@ -105,10 +128,8 @@ on_both_stores! {
             };
             tokio::select! { _ = chats[0].settled() => {}, () = answer_the_rest => {} }
             for (chat, watcher) in chats.iter().zip(&mut watchers) {
-                let fresh = Transcript::new(chat.page("limit=1000&html=true").await);
-                watcher.until(|seen| seen.cursor() >= fresh.cursor()).await;
-                assert_eq!(watcher.transcript, fresh, "seed {seed}");
-                assert!(fresh.messages().map(|message| message.position).eq(fresh.window()));
+                compare(chat, watcher, seed).await;
+                assert!(watcher.transcript.messages().map(|message| message.position).eq(watcher.transcript.window()));
             }
         }
     }

@@ -26,11 +26,13 @@ mod accounts;
 mod context;
 mod convergence;
 mod imports;
+mod leaks;
 mod live;
 mod messages;
 mod models;
 mod pages;
 mod restarts;
+mod roles;
 mod search;
 #[path = "../support/mod.rs"]
 mod support;
@@ -48,4 +50,24 @@ fn stored_in(folder: &std::path::Path, text: &str) -> bool {
         Ok(bytes) => bytes.windows(text.len()).any(|window| window == text.as_bytes()),
         Err(_) => path.is_dir() && stored_in(&path, text),
     })
+}
+
+/// The address of every page, read from the router's source, with parameters as `{name}`.
+fn page_routes() -> std::collections::BTreeSet<String> {
+    let (mut parents, mut pages) = (Vec::new(), std::collections::BTreeSet::new());
+    for tag in include_str!("../../../app/src/pages/mod.rs").split('<') {
+        let path = tag.split("path!(\"").nth(1).and_then(|rest| rest.split('"').next());
+        match path {
+            None if tag.starts_with("/ParentRoute") => drop(parents.pop()),
+            None => {}
+            Some(path) if tag.starts_with("ParentRoute") => parents.push(path),
+            Some(path) => {
+                let parts = parents.iter().chain([&path]).flat_map(|path| path.split('/'));
+                let part = |part: &str| part.strip_prefix(':').map_or(part.to_owned(), |name| format!("{{{name}}}"));
+                let parts: Vec<String> = parts.filter(|part| !part.is_empty()).map(part).collect();
+                pages.insert(format!("/{}", parts.join("/")));
+            }
+        }
+    }
+    pages
 }

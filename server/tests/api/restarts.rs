@@ -1,5 +1,6 @@
 use cothread_app::wire::{Event, Status};
 use rustix::process::Signal;
+use serde_json::json;
 
 use crate::support::client::Client;
 use crate::support::server::{Server, Store};
@@ -47,11 +48,16 @@ on_both_stores! {
         assert_eq!(chat.settled().await[1], ("Answered".into(), Status::Sent));
     }
 
-    async fn a_deleted_conversation_leaves_no_text_in_the_database_file(store) {
+    async fn a_purged_conversation_leaves_no_text_in_the_database_file(store) {
         let mut server = Server::start(store).await;
         let ada = server.user("Ada").await;
         let chat = ada.import_texts("Secret plans", (0..1200).map(|line| format!("Secret plans {line}"))).await;
-        chat.delete("").await.ok();
+        let file = chat.upload("Secret plans.txt", "Secret plans").await;
+        chat.send(json!({"content": "@Ada", "attachments": [file], "quote": {"position": 1}})).await.ok();
+        chat.annotate(2, json!({"content": "Secret plans?", "quote": "Secret plans"})).await;
+        chat.patch("", json!({"tags": ["Secret plans"]})).await.ok();
+        chat.excerpt(json!({"masks": ["Secret plans"]})).await;
+        chat.purge().await;
         ada.indexed().await;
         server.stop(Signal::TERM).await;
         std::fs::remove_dir_all(server.folder.path().join("index")).unwrap();
@@ -78,7 +84,7 @@ on_both_stores! {
 async fn a_worker_paused_past_its_lease_writes_nothing_more() {
     crate::unless_stuck(async {
         let paused = Server::start(Store::Postgres).await;
-        let database = &paused.settings.iter().find(|(name, _)| *name == "COTHREAD_DATABASE_URL").unwrap().1;
+        let database = paused.setting("COTHREAD_DATABASE_URL").unwrap();
         let chat = paused.user("Ada").await.create().await;
         chat.ask("one").await;
         let mut stale = paused.model.next().await;

@@ -193,7 +193,7 @@ impl Chat {
 
     /// A page and the events after it, as a browser holds them.
     pub async fn watch(&self) -> Watcher {
-        let page = self.page("limit=1000&html=true").await;
+        let page = self.page("limit=1000&html=true&annotations=true").await;
         Watcher {
             events: self.events(&format!("html=true&after={}", page.cursor)).await,
             transcript: Transcript::new(page),

@@ -1,5 +1,6 @@
 use std::process::{Child, Command, Output, Stdio};
 
+use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::net::unix::pipe::Receiver;
@@ -46,9 +47,26 @@ impl Server {
         server
     }
 
-    /// Starts it, on the same port if it has run before.
+    pub fn setting(&self, name: &str) -> Option<&str> {
+        self.settings.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Changes the database behind the server's back.
+    pub async fn execute(&self, statement: &str) {
+        let statement = sqlx::raw_sql(AssertSqlSafe(statement));
+        let file = format!("sqlite:{}/cothread.db", self.folder.path().display());
+        match self.setting("COTHREAD_DATABASE_URL") {
+            Some(url) => drop(statement.execute(&mut PgConnection::connect(url).await.unwrap()).await.unwrap()),
+            None => drop(statement.execute(&mut SqliteConnection::connect(&file).await.unwrap()).await.unwrap()),
+        }
+    }
+
+    /// Starts it, on the same port if it has run before. With `COTHREAD_LOG` set, it logs to `log` in its folder.
     pub async fn run(&mut self) {
         let mut serve = self.command(&["serve", "--listen", self.url.trim_start_matches("http://")]);
+        if self.setting("COTHREAD_LOG").is_some() {
+            serve.stderr(std::fs::File::create(self.folder.path().join("log")).unwrap());
+        }
         let mut child = serve.stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(Receiver::from_owned_fd(child.stdout.take().unwrap().into()).unwrap()).lines();
         self.process = Some((child, lines));

@@ -7,7 +7,7 @@ use cothread_app::wire::{self, ExcerptFile, ExcerptPreview, NewShare, SecretKind
 use cothread_redact::{Kind, Secret, find_secrets};
 
 use super::lens::{Entry, Lens, MAX_MASKS, Rules, is_shareable, secrets_in};
-use crate::db::{Tx, args, for_rows, sql};
+use crate::db::{Tx, args, for_rows, sql, storable};
 use crate::id::Id;
 use crate::problem::{Problem, Result};
 use crate::site::Site;
@@ -15,6 +15,7 @@ use crate::viewer::{MessageRow, Owner};
 use crate::{input, typeset};
 
 const MAX_MASK_CHARS: usize = 10_000;
+const MAX_BYTES_OF_MASKS: usize = 1 << 20;
 const MAX_TITLE_CHARS: usize = 300;
 const ROWS_AT_ONCE: usize = 256;
 const PREVIEWED_AT_ONCE: usize = 200;
@@ -27,6 +28,8 @@ pub struct Choice {
     awaited: Vec<i64>,
     follows_after: Option<i64>,
     as_of: i64,
+    /// The end of the feed before the messages were read.
+    read_at: i64,
     rules: Rules,
     lens: Arc<Lens>,
     secrets: Vec<Secret>,
@@ -41,16 +44,21 @@ impl Choice {
         let mut rules = own_rules(site, conversation, new).await?;
         let (mut positions, mut awaited, mut attached) = (Vec::new(), Vec::new(), Vec::new());
         let mut secrets = find_secrets(rules.title.as_deref().unwrap_or_default());
+        let as_of = new.previewed_at.unwrap_or(i64::MAX).clamp(0, owner.cursor);
+        let unseen = if new.live { HashSet::new() } else { written_after(site, conversation, as_of).await? };
         for batch in asked.chunks(ROWS_AT_ONCE) {
-            let rows: Vec<MessageRow> = MessageRow::each(conversation, batch.to_vec()).all(&site.db).await?;
+            let mut rows: Vec<MessageRow> = MessageRow::each(conversation, batch.to_vec()).all(&site.db).await?;
+            // What was posted or finished since the preview is left out. What was edited is withheld.
+            rows.retain(|row| row.edited_seq > as_of || !unseen.contains(&row.position));
             let (mut rows, unfit): (Vec<_>, Vec<_>) = rows.into_iter().partition(is_shareable);
-            awaited
-                .extend(unfit.iter().filter(|row| new.live && row.status == Status::Streaming).map(|row| row.position));
+            let unfinished = unfit.iter().filter(|row| new.live && row.status == Status::Streaming);
+            awaited.extend(unfinished.clone().map(|row| row.position));
             rows.sort_unstable_by_key(|row| row.position);
             positions.extend(rows.iter().map(|row| row.position));
             attached.extend(rows.iter().flat_map(MessageRow::attachments));
             // A reply may repeat a secret that only its question shows to be one.
-            let questions = rows.iter().filter_map(MessageRow::question).filter(|at| asked.binary_search(at).is_err());
+            let questions = rows.iter().chain(unfinished).filter_map(MessageRow::question);
+            let questions: Vec<i64> = questions.filter(|at| asked.binary_search(at).is_err()).collect();
             let questions: Vec<MessageRow> = MessageRow::each(conversation, questions).all(&site.db).await?;
             let scan = move || rows.iter().chain(&questions).flat_map(secrets_in).collect::<Vec<_>>();
             secrets.extend(tokio::task::spawn_blocking(scan).await?);
@@ -75,7 +83,8 @@ impl Choice {
             positions,
             awaited,
             follows_after: new.live.then_some(owner.last_position),
-            as_of: new.previewed_at.unwrap_or(i64::MAX).min(owner.cursor),
+            as_of,
+            read_at: owner.cursor,
             lens: Arc::new(Lens::new(rules.clone()).await?),
             rules,
             secrets,
@@ -129,17 +138,27 @@ impl Choice {
 
     async fn unused_masks(&self, site: &Site) -> Result<Vec<String>> {
         let mut unused: BTreeSet<usize> = (0..self.own_masks).collect();
+        self.strike_used(&mut unused, Vec::from_iter(self.rules.title.clone())).await?;
         let mut batches = self.positions.chunks(ROWS_AT_ONCE);
-        let mut texts = Vec::from_iter(self.rules.title.clone());
         while let Some(batch) = batches.next().filter(|_| !unused.is_empty()) {
             let rows = self.entries(site, batch).await?.into_iter().map(|entry| entry.row);
-            texts.extend(rows.flat_map(|row| [row.content, row.author_name]));
-            let (lens, texts) = (self.lens.clone(), std::mem::take(&mut texts));
-            let look = move || texts.iter().flat_map(|text| lens.masks.found_in(text)).collect::<HashSet<_>>();
-            let found = tokio::task::spawn_blocking(look).await?;
-            unused.retain(|index| !found.contains(index));
+            self.strike_used(&mut unused, rows.flat_map(|row| [row.content, row.author_name]).collect()).await?;
+        }
+        for file in &self.files {
+            if !unused.is_empty() && self.rules.files.contains(&file.id) {
+                let text = if file.is_text { site.files.text(file.id.parse()?).await? } else { String::new() };
+                self.strike_used(&mut unused, vec![file.name.clone(), text]).await?;
+            }
         }
         Ok(unused.into_iter().map(|index| self.rules.masks[index].clone()).collect())
+    }
+
+    async fn strike_used(&self, unused: &mut BTreeSet<usize>, texts: Vec<String>) -> Result<()> {
+        let lens = self.lens.clone();
+        let look = move || texts.iter().flat_map(|text| lens.masks.found_in(text)).collect::<HashSet<_>>();
+        let found = tokio::task::spawn_blocking(look).await?;
+        unused.retain(|index| !found.contains(index));
+        Ok(())
     }
 
     /// Stores it for a new link. Returns the messages that changed after it was read, for [`super::follow`].
@@ -155,7 +174,7 @@ impl Choice {
             entries.map(|((at, waiting), seq): (_, i64)| args![share, at, seq, self.as_of, waiting]).collect();
         sql!("UPDATE excerpts SET last_seq = $2 WHERE share_id = $1", share, rows.len() as i64).run(&mut *tx).await?;
         for_rows(ENTRIES, rows).run(&mut *tx).await?;
-        Ok(sql!(CHANGED, self.conversation, self.as_of).all(tx).await?)
+        Ok(sql!(CHANGED, self.conversation, self.read_at).all(tx).await?)
     }
 }
 
@@ -170,12 +189,18 @@ fn asked_positions(new: &NewShare, last: i64) -> Result<Vec<i64>> {
     }
 }
 
+async fn written_after(site: &Site, conversation: Id, seq: i64) -> Result<HashSet<i64>> {
+    const TEXT: &str = "SELECT subject FROM changes WHERE conversation = $1 AND seq > $2 AND kind IN ('text', 'import')";
+    Ok(sql!(TEXT, conversation, seq).all(&site.db).await?.into_iter().collect())
+}
+
 async fn own_rules(site: &Site, conversation: Id, new: &NewShare) -> Result<Rules> {
     // An automatic title is the start of a message that may not be in the excerpt.
     const CHOSEN_TITLE: &str = "SELECT title FROM conversations WHERE id = $1 AND title_from IS NULL";
-    let masks = new.masks.clone().unwrap_or_default();
+    let masks: Vec<String> = new.masks.iter().flatten().cloned().map(storable).collect();
     for list in [&masks, &new.reveal] {
         input::at_most("texts to hide or reveal", list.len(), MAX_MASKS)?;
+        input::at_most("bytes to hide or reveal", list.iter().map(String::len).sum(), MAX_BYTES_OF_MASKS)?;
         list.iter()
             .try_for_each(|text| input::at_most("characters in a mask", text.chars().count(), MAX_MASK_CHARS))?;
     }

@@ -114,19 +114,23 @@ impl Lens {
     ) -> Result<Vec<Message>> {
         let show = move || {
             let all = wanted.iter().chain(&referred).map(|entry| (entry.row.position, entry)).collect();
-            wanted.iter().map(|entry| self.message(conversation, entry, &all)).collect()
+            let mut quoted = HashMap::new();
+            wanted.iter().map(|entry| self.message(conversation, entry, &all, &mut quoted)).collect()
         };
         Ok(tokio::task::spawn_blocking(show).await?)
     }
 
-    /// Names every field, so that a new one is not passed on by accident.
-    fn message(&self, conversation: Id, entry: &Entry, excerpt: &HashMap<i64, &Entry>) -> Message {
+    /// Names every field, so that a new one is not passed on by accident. `quoted` saves masking a source twice.
+    fn message(&self, conversation: Id, entry: &Entry, excerpt: &HashMap<i64, &Entry>, quoted: &mut HashMap<i64, Passages>) -> Message {
         let (row, shown) = (&entry.row, entry.is_shown());
         let name = if row.author_type == AuthorType::Agent { MODEL_NAME } else { &row.author_name };
         let quote = row.quote_position.zip(row.quote_text.as_ref()).filter(|(position, text)| {
             // A passage may hold part of a secret, which no mask would match, so it must survive in its masked source.
             let source = excerpt.get(position).filter(|source| shown && source.is_shown());
-            source.is_some_and(|source| Passages::of(&self.hide(&source.row.content)).hold(&self.hide(text)))
+            source.is_some_and(|source| {
+                let masked = || Passages::of(&self.hide(&source.row.content));
+                quoted.entry(*position).or_insert_with(masked).hold(&self.hide(text))
+            })
         });
         let files = row.attachments().into_iter().filter(|file| shown && self.files.contains(&file.id));
         Message {

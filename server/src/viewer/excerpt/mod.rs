@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 
 pub use choice::Choice;
 use cothread_app::wire::Message;
-pub use follow::follow;
+pub use follow::{News, follow, scan_ahead};
 pub use lens::Lens;
 use lens::{Entry, Rules};
 use quick_cache::sync::Cache;

@@ -1,0 +1,366 @@
+//! Every route and every page, as every role. A new one fails here until it has a row.
+
+use std::collections::BTreeSet;
+
+use cothread_app::wire::Status;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::support::client::{Chat, Client, text, until};
+use crate::support::server::Server;
+use crate::support::sharing::Link;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Role {
+    Owner,
+    Collaborator,
+    /// Has an account, and the conversation is open to the workspace.
+    Member,
+    Guest,
+    /// A collaborator of a locked conversation.
+    LockedOut,
+    Visitor,
+    GuestVisitor,
+    /// Has an open link, and has not joined.
+    Holder,
+    Stranger,
+    /// A stranger too.
+    Admin,
+    Nobody,
+}
+use Role::*;
+
+const ROLES: [Role; 11] =
+    [Owner, Collaborator, Member, Guest, LockedOut, Visitor, GuestVisitor, Holder, Stranger, Admin, Nobody];
+
+/// A status for each of `ROLES`.
+type Expected = [u16; 11];
+/// A success that the OpenAPI document names.
+const YES: u16 = 200;
+
+const PUBLIC: Expected = [YES; 11];
+const CALLERS: Expected = [YES, YES, YES, YES, YES, YES, YES, 401, YES, YES, 401];
+const ACCOUNTS: Expected = [YES, YES, YES, 403, YES, YES, 403, 401, YES, YES, 401];
+const ADMINS: Expected = [403, 403, 403, 403, 403, 403, 403, 401, 403, YES, 401];
+const READERS: Expected = [YES, YES, YES, YES, YES, YES, YES, 401, 404, 404, 401];
+const COLLABORATORS: Expected = [YES, YES, YES, YES, YES, 403, 403, 401, 404, 404, 401];
+const WRITERS: Expected = [YES, YES, YES, YES, 403, 403, 403, 401, 404, 404, 401];
+const OWNER: Expected = [YES, 403, 403, 403, 403, 403, 403, 401, 404, 404, 401];
+const TRASH: Expected = [YES, 404, 404, 403, 404, 404, 403, 401, 404, 404, 401];
+/// The strangers present a link that was revoked.
+const HOLDERS: Expected = [YES, YES, YES, YES, YES, YES, YES, YES, 404, 404, 404];
+
+/// The route, who may use it, and a valid body. `C` and `M` stand for a conversation's and a message's address;
+/// `{name=value}` fixes a parameter, and [`Scene::parameter`] gives the others.
+const ROUTES: &[(&str, Expected, &str)] = &[
+    ("POST /session", PUBLIC, r#"{"name": "Bo", "password": "long enough"}"#),
+    ("DELETE /session", CALLERS, ""),
+    ("GET /me", CALLERS, ""),
+    ("PUT /me/password", ACCOUNTS, r#"{"current": "long enough", "password": "long enough"}"#),
+    ("GET /tokens", ACCOUNTS, ""),
+    ("POST /tokens", ACCOUNTS, r#"{"label": "Script"}"#),
+    ("DELETE /tokens/{id}", ACCOUNTS, ""),
+    ("GET /users", ACCOUNTS, ""),
+    ("PATCH /users/{id}", ADMINS, r#"{"disabled": false}"#),
+    ("GET /invitations", ADMINS, ""),
+    ("POST /invitations", ADMINS, "{}"),
+    ("DELETE /invitations/{id}", ADMINS, ""),
+    ("GET /welcome/{token}", PUBLIC, ""),
+    ("POST /welcome/{token}", PUBLIC, r#"{"name": "$UNIQUE", "password": "long enough"}"#),
+    ("GET /model", [YES, YES, YES, YES, YES, YES, 403, 401, YES, YES, 401], ""),
+    ("GET /providers", ADMINS, ""),
+    ("POST /providers", ADMINS, "$PROVIDER"),
+    ("PUT /providers/{id}", ADMINS, "$PROVIDER"),
+    ("DELETE /providers/{id}", ADMINS, ""),
+    ("POST /providers/{id}/choose", ADMINS, ""),
+    ("POST /providers/models", ADMINS, r#"{"fields": $PROVIDER}"#),
+    ("POST /providers/test", ADMINS, r#"{"fields": $PROVIDER}"#),
+    ("GET /status", CALLERS, ""),
+    ("GET /search?q=question", CALLERS, ""),
+    ("GET /events", CALLERS, ""),
+    ("GET /tags", CALLERS, ""),
+    ("GET /inbox", CALLERS, ""),
+    ("POST /inbox/seen", CALLERS, "{}"),
+    ("POST /imports", ACCOUNTS, r#"{"conversation": "Old", "author": "A", "text": "Hello"}"#),
+    ("GET /conversations", CALLERS, ""),
+    ("POST /conversations", ACCOUNTS, "{}"),
+    ("GET C", READERS, ""),
+    ("PATCH C", WRITERS, r#"{"tags": ["data"]}"#),
+    ("PATCH C", OWNER, r#"{"title": "New"}"#),
+    ("PATCH C", OWNER, r#"{"archived": true}"#),
+    ("PATCH C", OWNER, r#"{"locked": false}"#),
+    ("PATCH C", OWNER, r#"{"workspace": true}"#),
+    ("DELETE C", OWNER, ""),
+    ("POST /trash/{id}/restore", TRASH, ""),
+    ("DELETE /trash/{id}", TRASH, ""),
+    ("PATCH C/bookmark", READERS, r#"{"pinned": true, "read_position": 1}"#),
+    ("GET C/events", READERS, ""),
+    ("GET C/members", COLLABORATORS, ""),
+    ("POST C/members", OWNER, r#"{"name": "Admin"}"#),
+    ("PATCH C/members/{user}", OWNER, r#"{"role": "owner"}"#),
+    ("DELETE C/members/{user}", OWNER, ""),
+    ("GET C/messages", READERS, ""),
+    ("GET C/messages?only=open", COLLABORATORS, ""),
+    ("POST C/messages", WRITERS, r#"{"client_id": "$UNIQUE", "content": "More"}"#),
+    ("GET M", READERS, ""),
+    ("GET C/messages/{position=3}", [YES, YES, YES, YES, YES, 404, 404, 401, 404, 404, 401], ""),
+    ("PATCH M", WRITERS, r#"{"content": "Reworded"}"#),
+    ("DELETE M", WRITERS, ""),
+    ("POST M/fork", [YES, YES, YES, 403, YES, 403, 403, 401, 404, 404, 401], ""),
+    ("POST C/stop", WRITERS, ""),
+    ("POST M/retry", WRITERS, ""),
+    ("POST C/messages/{position=2}/choose", WRITERS, ""),
+    ("GET C/messages/{position=2}/context", COLLABORATORS, ""),
+    ("POST C/messages/{position=5}/cancel", WRITERS, ""),
+    ("POST C/messages/{position=5}/front", OWNER, ""),
+    ("PUT M/mark", WRITERS, r#"{"mark": "decision"}"#),
+    ("POST M/annotations", WRITERS, r#"{"content": "Why?"}"#),
+    ("GET C/annotations", COLLABORATORS, ""),
+    ("PATCH C/annotations/{annotation}", WRITERS, r#"{"content": "How?", "resolved": true}"#),
+    ("DELETE C/annotations/{annotation}", WRITERS, ""),
+    ("POST C/attachments?name=a.txt", WRITERS, "bytes"),
+    ("GET C/attachments/{file}", READERS, ""),
+    ("GET /shares", ACCOUNTS, ""),
+    ("GET C/shares", OWNER, ""),
+    ("POST C/shares", OWNER, r#"{"role": "collaborator"}"#),
+    ("POST C/shares/preview", OWNER, r#"{"role": "visitor"}"#),
+    ("DELETE C/shares/{share}", OWNER, ""),
+    ("GET /shares/{token}", HOLDERS, ""),
+    ("GET /shares/{token}/messages", HOLDERS, ""),
+    ("GET /shares/{token}/events", HOLDERS, ""),
+    ("GET /shares/{token}/attachments/{file}", HOLDERS, ""),
+    ("POST /shares/{token}/join", HOLDERS, "{}"),
+];
+
+/// 303 leads to the sign-in page.
+const CALLERS_PAGE: Expected = [YES, YES, YES, YES, YES, YES, YES, 303, YES, YES, 303];
+const ACCOUNTS_PAGE: Expected = [YES, YES, YES, 303, YES, YES, 303, 303, YES, YES, 303];
+const READERS_PAGE: Expected = [YES, YES, YES, YES, YES, YES, YES, 303, 404, 404, 303];
+const ADMINS_PAGE: Expected = [403, 403, 403, 303, 403, 403, 303, 303, 403, YES, 303];
+
+const PAGES: &[(&str, Expected)] = &[
+    ("/sign-in", PUBLIC),
+    ("/welcome/{token}", PUBLIC),
+    ("/s/{token}", HOLDERS),
+    ("/", CALLERS_PAGE),
+    ("/c/{id}", READERS_PAGE),
+    ("/c/{id}/m/{position}", READERS_PAGE),
+    ("/import", ACCOUNTS_PAGE),
+    ("/settings", ACCOUNTS_PAGE),
+    ("/settings/people", ADMINS_PAGE),
+    ("/settings/models", ADMINS_PAGE),
+];
+
+const UNKNOWN: &str = "00000000000000ff";
+
+struct Workspace {
+    server: Server,
+    owner: Client,
+    /// Plays every other role that has an account, but the admin.
+    actor: Client,
+    bystander: Client,
+    admin: Client,
+}
+
+impl Workspace {
+    fn provider(&self) -> Value {
+        json!({"dialect": "openai_compatible", "base_url": self.server.model.url, "model": "mock"})
+    }
+}
+
+/// A question with a file and an annotation, its reply, another question, a streaming reply and a queued question.
+/// Whoever can write wrote the first, its annotation and the last. The excerpt holds the first two and the file.
+struct Scene<'a> {
+    workspace: &'a Workspace,
+    role: Role,
+    person: Client,
+    chat: Chat,
+    link: Link,
+    file: String,
+    annotation: String,
+}
+
+impl<'a> Scene<'a> {
+    async fn new(workspace: &'a Workspace, role: Role) -> Self {
+        let (chat, actor) = (workspace.owner.create().await, &workspace.actor);
+        chat.add(&workspace.bystander).await;
+        let author = match role {
+            Collaborator | LockedOut => chat.add(actor).await,
+            Member => {
+                chat.patch("", json!({"workspace": true})).await.ok();
+                actor.chat(&chat.id)
+            }
+            Guest => chat.link(json!({"role": "collaborator", "anonymous": true})).await.guest("Gus").await,
+            _ => chat.clone(),
+        };
+        let file = author.upload("notes.txt", "Notes").await;
+        author.send(json!({"content": "A question", "ask": true, "attachments": [file]})).await.ok();
+        let annotation = author.annotate(1, json!({"content": "A remark"})).await;
+        chat.settled().await;
+        chat.ask("Take your time").await;
+        until(async || chat.page("limit=1").await.last_position == 4).await;
+        author.ask("Queued").await;
+        let link = chat.excerpt(json!({"positions": [1, 2], "files": [file]})).await;
+        match role {
+            LockedOut => drop(chat.patch("", json!({"locked": true})).await.ok()),
+            Stranger | Admin | Nobody => chat.revoke(&link).await,
+            _ => {}
+        }
+        let person = match role {
+            Visitor => link.join(actor).await.client,
+            GuestVisitor => link.guest("Vi").await.client,
+            Holder | Nobody => link.holder.clone(),
+            Stranger => actor.clone(),
+            Admin => workspace.admin.clone(),
+            _ => author.client,
+        };
+        Self { workspace, role, person, chat, link, file, annotation }
+    }
+
+    /// `area` is the first part of the address.
+    async fn parameter(&self, area: &str, name: &str) -> String {
+        let Workspace { admin, bystander, .. } = self.workspace;
+        match (area, name) {
+            ("conversations" | "c", "id") => self.chat.id.clone(),
+            ("trash", "id") => {
+                self.chat.delete("").await;
+                self.chat.id.clone()
+            }
+            ("shares" | "s", "token") => self.link.token.clone(),
+            (_, "position") => "1".into(),
+            (_, "file") => self.file.clone(),
+            (_, "annotation") => self.annotation.clone(),
+            (_, "share") => self.link.id.clone(),
+            (_, "user") | ("users", "id") => bystander.id().await,
+            ("tokens", "id") => {
+                let made = self.person.post("/tokens", json!({"label": "Spare"})).await;
+                made.body["id"].as_str().unwrap_or(UNKNOWN).into()
+            }
+            ("invitations", "id") => text(&admin.post("/invitations", json!({})).await.ok()["id"]),
+            ("welcome", "token") => {
+                text(&admin.post("/invitations", json!({})).await.ok()["url"]).rsplit('/').next().unwrap().into()
+            }
+            ("providers", "id") => text(&admin.post("/providers", self.workspace.provider()).await.ok()["id"]),
+            _ => panic!("there is no value for {{{name}}} under /{area}"),
+        }
+    }
+
+    async fn fill(&self, address: &str) -> String {
+        let (area, mut parts) = (address.split('/').nth(1).unwrap(), Vec::new());
+        for part in address.split('/') {
+            parts.push(match part.strip_prefix('{').map(|name| name.trim_end_matches('}')) {
+                Some(fixed) if fixed.contains('=') => fixed.split_once('=').unwrap().1.to_owned(),
+                Some(name) => self.parameter(area, name).await,
+                None => part.to_owned(),
+            });
+        }
+        parts.join("/")
+    }
+
+    /// The status and, for a refusal, the body without what differs from one request to the next.
+    async fn call(&self, method: &Method, path: &str, body: &str) -> (u16, String) {
+        let body = body.replace("$UNIQUE", &rand::random::<u64>().to_string());
+        let body = body.replace("$PROVIDER", &self.workspace.provider().to_string());
+        let request = self.person.http.request(method.clone(), format!("{}{path}", self.person.base));
+        let request = request.bearer_auth(&self.person.token).header("content-type", "application/json");
+        let response = request.body(body).send().await.unwrap();
+        let policy = response.headers()["content-security-policy"].to_str().unwrap().to_owned();
+        let nonce = policy.split('\'').find_map(|part| part.strip_prefix("nonce-")).unwrap_or(UNKNOWN);
+        let status = response.status().as_u16();
+        let body = if status < 400 { String::new() } else { response.text().await.unwrap() };
+        (status, self.unknown(&body).replace(nonce, ""))
+    }
+
+    fn unknown(&self, text: &str) -> String {
+        text.replace(&self.chat.id, UNKNOWN).replace(&self.link.token, UNKNOWN)
+    }
+
+    /// Returns what is wrong with the answer.
+    async fn check(&self, method: &Method, path: &str, body: &str, expected: &[u16]) -> Option<String> {
+        let (role, answer) = (self.role, self.call(method, path, body).await);
+        if !expected.contains(&answer.0) {
+            return Some(format!("{role:?}: {method} {path} gave {}, not {expected:?}: {:.200}", answer.0, answer.1));
+        }
+        let compared = matches!(role, Stranger | Admin | Nobody) && self.unknown(path) != path;
+        (compared && answer != self.call(method, &self.unknown(path), body).await)
+            .then(|| format!("{role:?}: {method} {path} tells that it exists"))
+    }
+}
+
+fn expanded(route: &str) -> (Method, String) {
+    let route = route.replacen(" M", " C/messages/{position}", 1).replacen(" C", " /conversations/{id}", 1);
+    let (method, address) = route.split_once(' ').unwrap();
+    (method.parse().unwrap(), address.to_owned())
+}
+
+/// The path and the method, as the OpenAPI document spells them.
+fn documented_as(route: &str) -> (String, String) {
+    let (method, address) = expanded(route);
+    let part = |part: &str| part.split_once('=').map_or(part.to_owned(), |(name, _)| format!("{name}}}"));
+    let parts: Vec<String> = address.split('?').next().unwrap().split('/').map(part).collect();
+    (format!("/api/v1{}", parts.join("/")), method.as_str().to_lowercase())
+}
+
+async fn walk(workspace: &Workspace, document: &Value) -> Vec<String> {
+    let mut faults = Vec::new();
+    for (column, role) in ROLES.into_iter().enumerate() {
+        let mut scene = Scene::new(workspace, role).await;
+        for (page, expected) in PAGES {
+            faults.extend(scene.check(&Method::GET, &scene.fill(page).await, "", &[expected[column]]).await);
+        }
+        for (route, expected, body) in ROUTES {
+            let ((method, address), (path, verb)) = (expanded(route), documented_as(route));
+            let named = document["paths"][path][verb]["responses"].as_object().unwrap().keys();
+            let allowed = expected[column] == YES;
+            let statuses = if allowed { named.flat_map(|key| key.parse()).collect() } else { vec![expected[column]] };
+            let path = format!("/api/v1{}", scene.fill(&address).await);
+            faults.extend(scene.check(&method, &path, body, &statuses).await);
+            let changed_scene = path.contains(&scene.chat.id) || *route == "DELETE /session";
+            if allowed && changed_scene && method != Method::GET || address.starts_with("/trash") {
+                // Ends its turn.
+                scene.chat.delete("").await;
+                scene = Scene::new(workspace, role).await;
+            }
+        }
+        assert_eq!(scene.chat.message(4).await.status, Status::Streaming, "{role:?}");
+    }
+    faults
+}
+
+on_both_stores! {
+    async fn every_route_and_page_answers_each_role_as_expected(store) {
+        let server = Server::start_with(store, &[("COTHREAD_RATE_LIMIT", "off")]).await;
+        let (owner, actor, bystander) = (server.user("Ada").await, server.user("Bo").await, server.user("Cy").await);
+        let admin = server.admin().await;
+        for name in ["Ada", "Bo", "Admin"] {
+            let link = server.last_line(&["user", "reset-password", name]).await;
+            let welcome = link.strip_prefix(&server.url).unwrap();
+            admin.post(welcome, json!({"name": name, "password": "long enough"})).await.ok();
+        }
+        let document = admin.get("/openapi.json").await.ok();
+        let mut served = BTreeSet::new();
+        for (path, item) in document["paths"].as_object().unwrap() {
+            let verbs = item.as_object().unwrap().keys().filter(|key| *key != "parameters");
+            served.extend(verbs.map(|verb| (path.clone(), verb.clone())));
+        }
+        let known: BTreeSet<_> = ROUTES.iter().map(|(route, ..)| documented_as(route)).collect();
+        let unmatched: Vec<_> = served.symmetric_difference(&known).collect();
+        assert!(unmatched.is_empty(), "ROUTES and the OpenAPI document differ in {unmatched:?}");
+        let pages = PAGES.iter().map(|(page, _)| page.to_string());
+        assert_eq!(crate::page_routes(), pages.collect(), "the router and PAGES differ");
+
+        let workspace = Workspace { server, owner, actor, bystander, admin };
+        let answer = async {
+            let mut unanswered = Vec::new();
+            loop {
+                let call = workspace.server.model.next().await;
+                match call.request.to_string().contains("Take your time") {
+                    true => unanswered.push(call),
+                    false => call.finish("An answer"),
+                }
+            }
+        };
+        let faults = tokio::select! { faults = walk(&workspace, &document) => faults, faults = answer => faults };
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
+    }
+}
