@@ -56,7 +56,9 @@ fn main() {
     let filter = filter.unwrap_or_else(|| Targets::new().with_default(tracing::Level::WARN));
     let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal());
     tracing_subscriber::registry().with(log).with(filter).init();
-    let runtime = tokio::runtime::Runtime::new().expect("the system lets a process start threads");
+    // Unoptimised, rendering a page takes more than the default 2 MiB. Only what is used takes memory.
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(16 << 20).build();
+    let runtime = runtime.expect("the system lets a process start threads");
     let failed = runtime.block_on(cli.run()).inspect_err(|error| eprintln!("cothread: {error:#}")).is_err();
     // Whatever still runs only derives data, and picks up where it was at the next start. An ordinary exit would run
     // ONNX Runtime's destructors under a thread that is embedding.

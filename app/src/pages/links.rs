@@ -32,7 +32,7 @@ fn row(shares: RwSignal<Vec<Share>>, task: Task, share: Share, with_title: bool)
     let path = StoredValue::new(format!("/conversations/{}/shares/{}", share.conversation_id, share.id));
     let revoke = move || {
         let (revoked, id) = (api::delete(path.get_value()), id.get_value());
-        task.run(async move { revoked.await.map(|()| drop(shares.try_update(|all| all.retain(|one| one.id != id)))) });
+        task.run(async move { revoked.await.map(|()| shares.try_update(|all| all.retain(|one| one.id != id))).map(drop) });
     };
     let (url, expired) = (share.url.clone(), share.expired);
     let controls = move || match sure.get() {

@@ -17,7 +17,7 @@ pub fn people() -> AnyView {
         let (disabled, path) = (RwSignal::new(user.disabled), format!("/users/{}", user.id));
         let switch = move |_| {
             let (path, fields) = (path.clone(), UserFields { disabled: !disabled.get_untracked() });
-            task.run(async move { api::patch(&path, &fields).await.map(|()| drop(disabled.try_set(fields.disabled))) });
+            task.run(async move { api::patch(&path, &fields).await.map(|()| disabled.try_set(fields.disabled)).map(drop) });
         };
         let state = move || if disabled.get() { Some(t.disabled) } else { user.admin.then_some(t.admin) };
         let switch = (user.id != my_id()).then(|| {
