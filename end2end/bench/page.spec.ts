@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { expect, test } from "../support/fixtures.ts";
+import { expect, type Person, test } from "../support/fixtures.ts";
 
 const CODE: string = `\`\`\`python\ndef run(rows):\n${'    rows[0] = load("a partition")  # one step\n'.repeat(15)}\`\`\``;
 
@@ -8,6 +8,14 @@ function texts(count: number): string[] {
   const line = (number: number): string =>
     `Message ${number}: ${"the partition came late, so 补数 ran twice. ".repeat(6)}`;
   return Array.from({ length: count }, (_, number) => (number % 5 === 4 ? `${line(number)}\n\n${CODE}` : line(number)));
+}
+
+/** Spread evenly, each on a passage. */
+async function annotate(person: Person, id: string, size: number, count: number): Promise<void> {
+  for (let made = 0; made < count; made++) {
+    const path = `/conversations/${id}/messages/${size - (made * size) / count}/annotations`;
+    await person.api("POST", path, { content: "Did it, or was it queued?", quote: "came late" });
+  }
 }
 
 function report(what: string, figure: string): void {
@@ -50,8 +58,13 @@ function markMoments(last: string): void {
 }
 
 test("a cold page", async ({ ada, visitor }) => {
-  for (const size of [100, 10_000]) {
-    const id = await ada.import(`${size}`, texts(size));
+  for (const [size, annotations] of [
+    [100, 0],
+    [10_000, 0],
+    [10_000, 500],
+  ]) {
+    const id = await ada.import(`${size} with ${annotations}`, texts(size));
+    await annotate(ada, id, size, annotations);
     await ada.indexed();
     const loads: Load[] = [];
     while (loads.length < 7) {
@@ -61,18 +74,29 @@ test("a cold page", async ({ ada, visitor }) => {
       loads.push(await lastLoad(reader.page));
       await reader.page.close();
     }
-    report(`a cold page, ${size} messages`, `${median(loads.map((load) => load.bytes / 1000))} kB`);
+    report(
+      `a cold page, ${size} messages, ${annotations} annotations`,
+      `${median(loads.map((load) => load.bytes / 1000))} kB`,
+    );
     report("  the last message is visible after", `${median(loads.map((load) => load.painted))} ms`);
     report("  sending works after", `${median(loads.map((load) => load.live))} ms`);
   }
 });
 
 test("typing and scrolling while a reply streams", async ({ ada, model }) => {
-  for (const size of [20, 2000]) {
-    await ada.open(`/c/${await ada.import(`${size}`, texts(size))}`);
+  for (const [size, shown, annotations] of [
+    [20, 20, 0],
+    [2000, 2000, 0],
+    [10_000, 100, 500],
+  ]) {
+    const id = await ada.import(`${size}`, texts(size));
+    await annotate(ada, id, size, annotations);
+    await ada.open(`/c/${id}`);
+    if (annotations) await ada.button("Annotations and notes").click();
     await expect(async () => {
-      await ada.page.locator(".edge button").evaluateAll((buttons: HTMLElement[]) => buttons[0]?.click());
-      expect(await ada.texts.count()).toBe(size);
+      if (shown > 100)
+        await ada.page.locator(".edge button").evaluateAll((buttons: HTMLElement[]) => buttons[0]?.click());
+      expect(await ada.texts.count()).toBe(shown);
     }).toPass({ intervals: [50] });
     await ada.send("Go on");
     const call = await model.next();
@@ -95,6 +119,6 @@ test("typing and scrolling while a reply streams", async ({ ada, model }) => {
     clearInterval(streaming);
     call.finish();
     const figure = `p50 ${frames[149].toFixed(0)} ms, p95 ${frames[284].toFixed(0)} ms`;
-    report(`a frame with a key and a scroll, ${size} messages on the page`, figure);
+    report(`a frame with a key and a scroll, ${shown} of ${size} drawn, ${annotations} annotations`, figure);
   }
 });

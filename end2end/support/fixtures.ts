@@ -74,6 +74,15 @@ export class Person {
     return this.page.locator(".transcript .prose");
   }
 
+  /** The field of the search dialog. */
+  get query(): Locator {
+    return this.page.getByRole("combobox", { name: "Search" });
+  }
+
+  get hits(): Locator {
+    return this.page.getByRole("listbox").getByRole("option");
+  }
+
   message(position: number): Locator {
     return this.page.locator(`#m${position}`);
   }

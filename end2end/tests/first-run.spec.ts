@@ -53,8 +53,8 @@ test("from the first start to a colleague continuing an imported conversation, w
   await expect(ada.page.getByText("Imported 6 messages in 3 conversations")).toBeVisible();
 
   await ada.page.keyboard.press("Control+k");
-  await ada.page.getByRole("combobox").fill("数据回填失败");
-  await expect(ada.page.getByRole("option").first()).toContainText("补数跑批异常", download);
+  await ada.query.fill("数据回填失败");
+  await expect(ada.hits.first()).toContainText("补数跑批异常", download);
   await expect(ada.page.locator(".preview")).toContainText("Rerun the job");
   await ada.page.keyboard.press("Enter");
   await expect(ada.page.locator(".message.target")).toContainText("补数跑批异常");

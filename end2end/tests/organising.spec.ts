@@ -1,6 +1,7 @@
 import { expect, test } from "../support/fixtures.ts";
 
-const listed = (person) => person.page.locator(".recent ul").last().locator("li :is(.row, .stacked) > span:first-child");
+const listed = (person) =>
+  person.page.locator(".recent ul").last().locator("li :is(.row, .stacked) > span:first-child");
 const show = (person, label) => person.page.getByLabel("Which conversations to list").selectOption(label);
 
 test("tags, pins, the archive and the filters", async ({ ada, bo }) => {
@@ -11,7 +12,11 @@ test("tags, pins, the archive and the filters", async ({ ada, bo }) => {
   await bo.button("Share").click();
   await bo.page.getByLabel("Open it to everyone").check();
   await expect(listed(ada)).toHaveCount(3);
-  for (const [filter, title] of [["Mine", "Mine"], ["Shared with me", "Shared"], ["Open to the workspace", "Open"]]) {
+  for (const [filter, title] of [
+    ["Mine", "Mine"],
+    ["Shared with me", "Shared"],
+    ["Open to the workspace", "Open"],
+  ]) {
     await show(ada, filter);
     await expect(listed(ada)).toHaveText([title]);
   }
@@ -23,11 +28,10 @@ test("tags, pins, the archive and the filters", async ({ ada, bo }) => {
   await expect(listed(ada)).toHaveText(["Shared"]);
   await ada.indexed();
   await ada.page.keyboard.press("Control+k");
-  await ada.page.getByRole("combobox", { name: "Search" }).fill("walrus");
-  const hits = ada.page.getByRole("listbox").getByRole("option");
-  await expect(hits).toHaveCount(2);
+  await ada.query.fill("walrus");
+  await expect(ada.hits).toHaveCount(2);
   await ada.page.getByRole("combobox", { name: "Tags" }).selectOption("#data");
-  await expect(hits).toHaveText([/^Shared/]);
+  await expect(ada.hits).toHaveText([/^Shared/]);
   await ada.page.keyboard.press("Escape");
 
   await show(ada, "Recent");

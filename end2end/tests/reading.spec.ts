@@ -47,9 +47,9 @@ test("a link opens at an old message, and the way on leads to the end", async ({
 
   await ada.indexed();
   await ada.page.keyboard.press("Control+k");
-  await ada.page.getByRole("combobox").fill("1234");
+  await ada.query.fill("1234");
   await expect(ada.page.locator("dialog .notice")).toContainText("by word only");
-  await ada.page.getByRole("option").first().click();
+  await ada.hits.first().click();
   await expect(ada.message(1234)).toBeInViewport();
   await expect(ada.message(1234)).toHaveClass(/target/);
 
@@ -113,7 +113,7 @@ test("text stays text: in a message, a streaming reply, a title, a name and a se
   await eve.reload();
   await eve.indexed();
   await eve.page.keyboard.press("Control+k");
-  await eve.page.getByRole("combobox").fill("onerror");
+  await eve.query.fill("onerror");
   await expect(eve.page.locator(".snippet mark")).toHaveText("onerror");
   await check();
   expect(requests).toBe(0);

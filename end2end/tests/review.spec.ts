@@ -2,7 +2,9 @@ import { expect, test } from "../support/fixtures.ts";
 
 const tinted = (person) =>
   person.page.evaluate(() =>
-    [...(CSS.highlights.get("annotated") ?? [])].map((range) => `${range.startContainer.data.slice(0, range.startOffset)}|${range}`),
+    [...(CSS.highlights.get("annotated") ?? [])].map(
+      (range) => `${range.startContainer.data.slice(0, range.startOffset)}|${range}`,
+    ),
   );
 const panel = (person) => person.page.getByRole("complementary");
 const inboxCount = (person) => person.page.getByRole("link", { name: /^Inbox/ }).locator(".count");
@@ -55,13 +57,16 @@ test("three people review a reply", async ({ ada, bo, person, model }) => {
 
   await ada.send("Try again");
   await expect(ada.message(1)).toBeVisible();
-  expect(JSON.stringify((await model.next()).body)).not.toMatch(/three|wrong/i);
+  expect(JSON.stringify((await model.next()).messages)).not.toMatch(/three|wrong/i);
   await cy.reload();
   await expect(cy.button("2 annotations, resolved")).toBeVisible();
 });
 
 test("a filter and the panel reach messages that aren't loaded, and unsent words are kept", async ({ ada }) => {
-  const id = await ada.import("Long", Array.from({ length: 300 }, (_, index) => `Line ${index + 1}`));
+  const id = await ada.import(
+    "Long",
+    Array.from({ length: 300 }, (_, index) => `Line ${index + 1}`),
+  );
   await ada.api("POST", `/conversations/${id}/messages/7/annotations`, { content: "Old", quote: "Line" });
   await ada.api("PUT", `/conversations/${id}/messages/9/mark`, { mark: "decision" });
   await ada.open(`/c/${id}`);
@@ -92,7 +97,7 @@ test("a quote goes to the model, and leaves with the words that it quoted", asyn
   await ada.page.locator(".bubble").getByRole("button", { name: "Quote" }).click();
   await ada.send("Why?");
   const call = await model.next();
-  expect(call.body.messages.at(-1).content).toContain("> the blue key");
+  expect(call.messages.at(-1).content).toContain("> the blue key");
   call.finish("Because.");
   await expect(ada.message(2).locator(".quoted")).toHaveText("#1the blue key");
   await ada.api("PATCH", `/conversations/${id}/messages/1`, { content: "Use any key." });

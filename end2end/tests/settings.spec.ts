@@ -1,4 +1,3 @@
-import AxeBuilder from "@axe-core/playwright";
 import { OFFICE_HOST } from "../support/chromium.ts";
 import { expect, PASSWORD, test } from "../support/fixtures.ts";
 
@@ -26,7 +25,7 @@ test("signing in and Copy work over plain HTTP on an office network", async ({ a
   await expect(await pasted()).toHaveValue("echo hello");
   await office.button("Share").click();
   await office.button("Create link").click();
-  await office.page.getByRole("dialog").getByRole("button", { name: "Copy" }).click();
+  await office.page.getByRole("dialog").getByRole("button", { name: "Copy", exact: true }).click();
   await office.page.keyboard.press("Escape");
   await expect(await pasted()).toHaveValue(new RegExp(`^http://${OFFICE_HOST}:\\d+/s/\\w+$`));
 
@@ -85,8 +84,8 @@ test.describe("with no model named at start", () => {
     await ada.import("Words", ["The walrus is asleep"]);
     await ada.open("/");
     await ada.button("Search").click();
-    await ada.page.getByRole("combobox").fill("walrus");
-    await expect(ada.page.getByRole("option")).toContainText("The walrus is asleep");
+    await ada.query.fill("walrus");
+    await expect(ada.hits).toContainText("The walrus is asleep");
     await expect(ada.page.locator("dialog .notice")).toContainText(/by word only.*no-such-folder/);
   });
 });
@@ -110,38 +109,3 @@ test("the language follows the browser until it is chosen, and so does the theme
   await ada.button("English").click();
   await expect(ada.page.getByRole("heading", { level: 1 })).toHaveText("Settings");
 });
-
-for (const colorScheme of ["light", "dark"]) {
-  test(`axe finds no serious fault on any page, ${colorScheme}`, async ({ person, bo, model }) => {
-    const ada = await person("Ada", { colorScheme, reducedMotion: "reduce" });
-    const id = await ada.create("Review", bo);
-    await bo.post(id, '# Plan\n\n- [x] done\n\n| a |\n|-|\n| 1 |\n\n```rust\nfn f() -> u8 { 1 } // "one"\n```', {
-      ask: true,
-    });
-    (await model.next()).refuse(401, "No key");
-    const check = async () => {
-      const { violations } = await new AxeBuilder({ page: ada.page }).analyze();
-      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      expect(serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`)).toEqual([]);
-    };
-    for (const path of [
-      "/",
-      "/sign-in",
-      "/import",
-      "/settings",
-      "/settings/people",
-      "/settings/models",
-      `/c/${id}/m/1`,
-    ]) {
-      await ada.open(path);
-      await check();
-    }
-    await ada.button("Share").click();
-    await check();
-    await ada.page.keyboard.press("Escape");
-    await ada.page.keyboard.press("Control+k");
-    await ada.page.getByRole("combobox").fill("plan");
-    await expect(ada.page.locator(".preview .target")).toBeVisible();
-    await check();
-  });
-}

@@ -13,13 +13,17 @@ async function incident(ada, model) {
   return id;
 }
 
-test("an excerpt is chosen, previewed, read with no script, kept current and revoked", async ({ ada, model, visitor }) => {
+test("an excerpt is chosen, previewed, read with no script, kept current and revoked", async ({
+  ada,
+  model,
+  visitor,
+}) => {
   const id = await incident(ada, model);
   await ada.open(`/c/${id}`);
   await ada.choose(3, "Share an excerpt");
   const preview = ada.page.getByRole("region", { name: "What the visitor gets" });
   await expect(preview.locator(".prose")).toHaveText([/Project Nimbus fails with █+\. Mail █+/, /rotate █+/]);
-  await dialog(ada).getByLabel("ops@corp.test").uncheck();
+  await dialog(ada).getByLabel("E-mail ops@corp.test").uncheck();
   await expect(preview).toContainText("ops@corp.test");
   await ada.select(preview.locator(".prose").first(), "Nimbus");
   await dialog(ada).locator(".bubble").getByRole("button").click();
@@ -64,7 +68,11 @@ test("an excerpt takes three clicks and needs sign-in", async ({ ada, bo, model,
   expect((await bo.api("GET", "/conversations")).items).toEqual([]);
 });
 
-test("a live excerpt behind a password gets finished messages, with new secrets hidden", async ({ ada, model, visitor }) => {
+test("a live excerpt behind a password gets finished messages, with new secrets hidden", async ({
+  ada,
+  model,
+  visitor,
+}) => {
   const id = await incident(ada, model);
   const terms = { role: "visitor", anonymous: true, password: "开门 sesame", positions: [3], live: true };
   const { url } = await ada.api("POST", `/conversations/${id}/shares`, terms);
@@ -74,7 +82,9 @@ test("a live excerpt behind a password gets finished messages, with new secrets 
     for (const password of ["wrong", terms.password]) {
       await reader.page.getByLabel("Password").fill(password);
       await reader.button("Open").click();
-      await expect(reader.page.getByText(password === "wrong" ? "That is not the password" : "Rotate the key")).toBeVisible();
+      await expect(
+        reader.page.getByText(password === "wrong" ? "That is not the password" : "Rotate the key"),
+      ).toBeVisible();
     }
   }
   await live.live();
@@ -97,7 +107,7 @@ test("a guest joins with a name, and has that one conversation", async ({ ada, m
   await expect(guest.page).toHaveURL(/\/c\//);
   await guest.live();
   await guest.send("Hello");
-  expect((await model.next()).body.messages.at(-1).content).toBe("Ada (guest): Hello");
+  expect((await model.next()).messages.at(-1).content).toBe("Ada (guest): Hello");
   await expect(ada.message(1).locator("header strong")).toHaveText("Ada (guest)");
   await expect(guest.page.getByRole("link", { name: /New conversation|Import/ })).toHaveCount(0);
   await expect(dialog(ada).locator(".people li")).toHaveCount(2);
@@ -106,7 +116,11 @@ test("a guest joins with a name, and has that one conversation", async ({ ada, m
   await expect(guest.page.getByText("you were removed")).toBeVisible();
 });
 
-test("someone is added by name, made a visitor, locked out of writing and handed the conversation", async ({ ada, bo, model }) => {
+test("someone is added by name, made a visitor, locked out of writing and handed the conversation", async ({
+  ada,
+  bo,
+  model,
+}) => {
   const id = await incident(ada, model);
   await ada.api("POST", `/conversations/${id}/shares`, { role: "visitor", positions: [3] });
   await Promise.all([ada.open(`/c/${id}`), bo.open("/")]);
@@ -145,13 +159,18 @@ test("a file is attached, downloaded, and in an excerpt only if ticked", async (
   const preview = ada.page.getByRole("region", { name: "What the visitor gets" });
   await expect(preview).toContainText("Settings attached");
   await expect(preview).not.toContainText(file.name);
-  await dialog(ada).getByLabel(/^Include/).check();
+  await dialog(ada)
+    .getByLabel(/^Include/)
+    .check();
   await expect(preview).toContainText(file.name);
   await dialog(ada).getByLabel("Who can open it").selectOption("Anyone with the link");
   await ada.button("Create link").click();
   const reader = await visitor();
   await reader.open(await madeLink(ada));
-  const [download] = await Promise.all([reader.page.waitForEvent("download"), reader.page.getByText(file.name).click()]);
+  const [download] = await Promise.all([
+    reader.page.waitForEvent("download"),
+    reader.page.getByText(file.name).click(),
+  ]);
   expect(download.suggestedFilename()).toBe(file.name);
   expect((await (await download.createReadStream()).toArray()).join("")).toMatch(/^key: █+\n$/);
 });

@@ -28,7 +28,7 @@ test("two people watch one conversation, and questions sent together are answere
   ]);
   second.finish("Two hours.");
   await expect(ada.texts).toHaveText(["Why did it fail?", "The partition was late.", "And how late?", "Two hours."]);
-  await ada.act(4, "What the model was given");
+  await ada.choose(4, "What the model was given");
   await expect(ada.page.getByRole("dialog")).toContainText("Bo: And how late?");
 });
 
@@ -124,5 +124,5 @@ test("a removed collaborator's page closes at once", async ({ ada, bo }) => {
   await ada.button("Remove").click();
   await expect(bo.page.getByText("you were removed from it")).toBeVisible();
   await expect(bo.page.locator(".recent li")).toHaveCount(0);
-  await expect(ada.page.locator("dialog .rows li")).toHaveCount(1);
+  await expect(ada.page.locator("dialog .people li")).toHaveCount(1);
 });

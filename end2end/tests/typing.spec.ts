@@ -94,9 +94,9 @@ test("Enter in search opens a hit for what was just typed, and a link to no mess
   await ada.open(`/c/${id}/m/99`);
   await expect(ada.page.getByRole("alert")).toHaveText("There is no message #99 in this conversation.");
   await ada.page.keyboard.press("Control+k");
-  await ada.page.getByRole("combobox").fill("walrus");
-  await expect(ada.page.getByRole("option")).toContainText("walrus");
-  await ada.page.getByRole("combobox").fill("heron");
+  await ada.query.fill("walrus");
+  await expect(ada.hits).toContainText("walrus");
+  await ada.query.fill("heron");
   await ada.page.keyboard.press("Enter");
   await expect(ada.page.locator(".message.target")).toContainText("the heron");
   await expect(ada.page.getByRole("alert")).toHaveCount(0);

@@ -41,7 +41,8 @@ impl Selected {
             let data = node.node_value().unwrap_or_default();
             if range.intersects_node(&node) == Ok(true) {
                 let units: Vec<u16> = data.encode_utf16().collect();
-                let own = |end: Result<Node, _>, offset: Result<u32, _>| offset.ok().filter(|_| end.as_ref() == Ok(&node));
+                let own =
+                    |end: Result<Node, _>, offset: Result<u32, _>| offset.ok().filter(|_| end.as_ref() == Ok(&node));
                 let start = own(range.start_container(), range.start_offset()).unwrap_or(0) as usize;
                 let end = own(range.end_container(), range.end_offset()).map_or(units.len(), |end| end as usize);
                 before += &String::from_utf16_lossy(&units[..start]);

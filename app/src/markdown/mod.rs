@@ -203,7 +203,10 @@ mod tests {
     #[test]
     fn positions_and_message_links_become_references() {
         let references = |text| render(text).matches("class=\"reference\"").count();
-        assert_eq!(render("见#12，<b>"), "<p>见<a class=\"reference\" href=\"#m12\" rel=\"external\">#12</a>，&lt;b&gt;</p>\n");
+        assert_eq!(
+            render("见#12，<b>"),
+            "<p>见<a class=\"reference\" href=\"#m12\" rel=\"external\">#12</a>，&lt;b&gt;</p>\n"
+        );
         assert_eq!(references("(#1, #20) and https://example.com/c/1f/m/3"), 3);
         assert_eq!(references("`#1` a#2 #3d #0 #112233 [#4](https://example.com) https://example.com/c/1f"), 0);
     }

@@ -66,9 +66,12 @@ fn in_reading_order(messages: &[Message]) -> Vec<Message> {
 fn follow(base: String, cursor: i64, reload: Callback<()>, take: impl Fn(Message) + Clone + 'static) {
     let (workspace, cursor) = (use_context::<Workspace>(), StoredValue::new(cursor));
     Effect::new(move || {
-        let (events, probe, take) = (format!("{}{base}/events", api::BASE), format!("{base}/messages?limit=1"), take.clone());
+        let (events, probe, take) =
+            (format!("{}{base}/events", api::BASE), format!("{base}/messages?limit=1"), take.clone());
         let sidebar = workspace.is_some();
-        let url = move |once| Some(format!("{events}?after={}&html=true&sidebar={sidebar}&once={once}", cursor.try_get_value()?));
+        let url = move |once| {
+            Some(format!("{events}?after={}&html=true&sidebar={sidebar}&once={once}", cursor.try_get_value()?))
+        };
         stream::follow(url, move |news| {
             workspace.inspect(|workspace| workspace.hear(&news));
             match news {

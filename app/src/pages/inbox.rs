@@ -21,7 +21,9 @@ pub fn inbox() -> AnyView {
         let more = move |next: String| {
             button("link", texts().show_more, move || {
                 let older = api::get::<NoticePage>(&format!("/inbox?before={next}"));
-                let add = move |older: NoticePage| page.try_update(|page| (page.items.extend(older.items), page.next = older.next));
+                let add = move |older: NoticePage| {
+                    page.try_update(|page| (page.items.extend(older.items), page.next = older.next))
+                };
                 workspace.actions.run(async move { older.await.map(add).map(drop) });
             })
         };
@@ -43,7 +45,9 @@ pub fn inbox() -> AnyView {
 }
 
 fn mark_seen(workspace: Workspace, ids: Option<Vec<String>>) {
-    workspace.actions.run(async move { api::post("/inbox/seen", &Seen { ids }).await.map(|()| workspace.sidebar_stale.notify()) });
+    workspace
+        .actions
+        .run(async move { api::post("/inbox/seen", &Seen { ids }).await.map(|()| workspace.sidebar_stale.notify()) });
 }
 
 fn entry(workspace: Workspace, notice: Notice) -> AnyView {
@@ -56,7 +60,9 @@ fn entry(workspace: Workspace, notice: Notice) -> AnyView {
         NoticeKind::Handover => t.handed_you,
     };
     let href = match (notice.position, notice.annotation_id) {
-        (Some(position), Some(annotation)) => format!("{}?annotation={annotation}", paths::message(&conversation_id, position)),
+        (Some(position), Some(annotation)) => {
+            format!("{}?annotation={annotation}", paths::message(&conversation_id, position))
+        }
         (Some(position), None) => paths::message(&conversation_id, position),
         (None, _) => paths::conversation(&conversation_id),
     };

@@ -23,7 +23,9 @@ pub fn link() -> AnyView {
     let paths = vec![base.clone(), format!("?{base}/messages?html=true&limit={MESSAGES_AT_ONCE}&{paging}")];
     let data = load_all::<(SharePreview, Option<MessagePage>)>(move || paths.clone());
     let failed = |error: api::Error| match error.status {
-        401 => view! { <Redirect path=paths::sign_in(&format!("/s/{}", token())) />{frame(failed_page(error))} }.into_any(),
+        401 => {
+            view! { <Redirect path=paths::sign_in(&format!("/s/{}", token())) />{frame(failed_page(error))} }.into_any()
+        }
         _ => frame(failed_page(error)),
     };
     loaded(data, failed, move |(preview, page)| match (page, preview.conversation_id.clone()) {
@@ -49,8 +51,16 @@ fn unfurling(title: &str, page: &MessagePage) -> AnyView {
     let first = page.items.iter().find(|message| !message.deleted).map_or("", |message| &message.content);
     let start = markdown::plain(&first[..first.floor_char_boundary(UNFURLED_CHARS * 20)]);
     let start: String = start.replace('\n', " ").chars().take(UNFURLED_CHARS).collect();
-    let tags = [("og:type", "article".into()), ("og:site_name", "Cothread".into()), ("og:title", title_of(title)), ("og:description", start)];
-    tags.into_iter().map(|(property, content)| view! { <Meta property=property content=content /> }).collect_view().into_any()
+    let tags = [
+        ("og:type", "article".into()),
+        ("og:site_name", "Cothread".into()),
+        ("og:title", title_of(title)),
+        ("og:description", start),
+    ];
+    tags.into_iter()
+        .map(|(property, content)| view! { <Meta property=property content=content /> })
+        .collect_view()
+        .into_any()
 }
 
 /// A plain form, which the server answers with a cookie, so it needs no script.
@@ -76,7 +86,11 @@ fn joining(base: String, preview: SharePreview) -> AnyView {
     let form = form(t.join, (name, password).into_any(), move |fields| {
         let given = |name| Some(fields.get(name)).filter(|value| !value.is_empty());
         let (path, joining) = (format!("{base}/join"), Joining { name: given("name"), password: given("password") });
-        async move { api::post(&path, &joining).await.map(|joined: Joined| browser::load(&paths::conversation(&joined.conversation_id))) }
+        async move {
+            api::post(&path, &joining)
+                .await
+                .map(|joined: Joined| browser::load(&paths::conversation(&joined.conversation_id)))
+        }
     });
     let title = preview.title.map_or_else(|| t.join.to_owned(), |title| title_or_default(&title));
     let lead = preview.owner.map_or_else(|| sharing().password_lead.to_owned(), |owner| fill(t.join_lead, &owner));

@@ -32,14 +32,20 @@ fn row(shares: RwSignal<Vec<Share>>, task: Task, share: Share, with_title: bool)
     let path = StoredValue::new(format!("/conversations/{}/shares/{}", share.conversation_id, share.id));
     let revoke = move || {
         let (revoked, id) = (api::delete(path.get_value()), id.get_value());
-        task.run(async move { revoked.await.map(|()| shares.try_update(|all| all.retain(|one| one.id != id))).map(drop) });
+        task.run(
+            async move { revoked.await.map(|()| shares.try_update(|all| all.retain(|one| one.id != id))).map(drop) },
+        );
     };
     let (url, expired) = (share.url.clone(), share.expired);
     let controls = move || match sure.get() {
         _ if expired => button("link", texts().remove, revoke),
         false => {
             let url = url.clone();
-            (copy_button(LuCopy, texts().copy_link, move || url.clone()), button("link", texts().revoke, move || sure.set(true))).into_any()
+            (
+                copy_button(LuCopy, texts().copy_link, move || url.clone()),
+                button("link", texts().revoke, move || sure.set(true)),
+            )
+                .into_any()
         }
         true => view! {
             <span class="hint warning" role="alert">{t.revoke_warning}</span>
@@ -51,7 +57,8 @@ fn row(shares: RwSignal<Vec<Share>>, task: Task, share: Share, with_title: bool)
     terms.extend(share.has_password.then(|| t.has_password.to_owned()));
     terms.push(count(share.uses as usize, t.one_use, t.n_uses));
     let ends = share.expires_at.clone().map(|at| (" · ", if expired { t.expired } else { t.expires }, " ", time(at)));
-    let title = with_title.then(|| view! { <a href=paths::conversation(&share.conversation_id)>{title_or_default(&share.title)}</a> });
+    let title = with_title
+        .then(|| view! { <a href=paths::conversation(&share.conversation_id)>{title_or_default(&share.title)}</a> });
     view! {
         <li>
             {icon(if share.role == ShareRole::Visitor { LuScissors } else { LuLink })}

@@ -35,7 +35,9 @@ impl Mentions {
         let this = Self { input, typed: RwSignal::default(), names: RwSignal::default(), chosen: RwSignal::default() };
         Effect::new(move || {
             this.chosen.set(0);
-            let Some(typed) = this.typed.get().map(|typed| typed.to_lowercase()) else { return this.names.set(Vec::new()) };
+            let Some(typed) = this.typed.get().map(|typed| typed.to_lowercase()) else {
+                return this.names.set(Vec::new());
+            };
             let members = circle.members.get_untracked().into_iter().filter(|member| member.role != Role::Visitor);
             let fits = |name: &String| name.to_lowercase().contains(&typed);
             this.offer(members.map(|member| member.name).filter(fits).collect());
@@ -108,7 +110,8 @@ impl Mentions {
             let take = move |event: leptos::ev::MouseEvent| (event.prevent_default(), self.take(index)).1;
             view! { <li class:chosen=move || self.chosen.get() == index on:mousedown=take>{avatar(&name)}{name.clone()}</li> }
         };
-        let spoken = move || self.names.read().get(self.chosen.get()).map(|name| fill(review().mention_suggested, name));
+        let spoken =
+            move || self.names.read().get(self.chosen.get()).map(|name| fill(review().mention_suggested, name));
         view! {
             <ul class="mentions" aria-hidden="true">{move || self.names.get().into_iter().enumerate().map(option).collect_view()}</ul>
             <span class="unseen" role="status">{spoken}</span>

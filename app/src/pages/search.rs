@@ -33,8 +33,10 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
     Effect::new(move || {
         let _ = ready.get();
         let scope = if narrowed.get() { format!("&conversation={within}") } else { String::new() };
-        let (path, blank) =
-            (format!("/search?q={}&tag={}{scope}", paths::encode(&query.read()), paths::encode(&tag.read())), query.read().trim().is_empty());
+        let (path, blank) = (
+            format!("/search?q={}&tag={}{scope}", paths::encode(&query.read()), paths::encode(&tag.read())),
+            query.read().trim().is_empty(),
+        );
         spawn_local_scoped_with_cancellation(async move {
             TimeoutFuture::new(TYPING_PAUSE_MS).await;
             // An empty query is sent too: it makes the server load its model while the first word is typed.
@@ -111,7 +113,9 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
 /// Shown only to someone whose conversations have tags.
 fn tag_choice(tag: RwSignal<String>) -> AnyView {
     let (t, tags) = (texts(), RwSignal::new(Vec::new()));
-    spawn_local_scoped_with_cancellation(async move { drop(api::get("/tags").await.map(|all: List<Tag>| tags.set(all.items))) });
+    spawn_local_scoped_with_cancellation(async move {
+        drop(api::get("/tags").await.map(|all: List<Tag>| tags.set(all.items)))
+    });
     let choice = move || {
         let mut options = vec![(String::new(), t.any_tag.to_owned())];
         options.extend(tags.get().into_iter().map(|tag| (tag.name.clone(), format!("#{}", tag.name))));

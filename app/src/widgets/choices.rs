@@ -14,7 +14,12 @@ pub fn check(label: AnyView, checked: Signal<bool>, change: impl Fn(bool) + 'sta
 }
 
 /// Each option is a value and its label.
-pub fn select(label: String, options: Vec<(String, String)>, chosen: Signal<String>, change: impl Fn(String) + 'static) -> AnyView {
+pub fn select(
+    label: String,
+    options: Vec<(String, String)>,
+    chosen: Signal<String>,
+    change: impl Fn(String) + 'static,
+) -> AnyView {
     let change: Box<dyn Fn(String)> = Box::new(change);
     let option = |(value, label): (String, String)| {
         let own = value.clone();

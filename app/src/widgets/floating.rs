@@ -60,5 +60,6 @@ pub fn selection_bubble(prose: &'static str, items: Items) -> AnyView {
     Effect::new(move || ["selectionchange", "scroll"].into_iter().for_each(|name| browser::listen(name, follow)));
     // Pressing a button would otherwise end the selection that it acts on.
     let content = move || shown.get().then(|| buttons(untrack(&items), None));
-    view! { <div class="bubble" node_ref=bubble on:mousedown=|event| event.prevent_default()>{content}</div> }.into_any()
+    view! { <div class="bubble" node_ref=bubble on:mousedown=|event| event.prevent_default()>{content}</div> }
+        .into_any()
 }

@@ -97,7 +97,8 @@ pub fn hint(text: impl Into<String>) -> AnyView {
 /// Nothing for 0.
 pub fn unread_count(count: i64) -> Option<AnyView> {
     let number = if count > 99 { "99+".to_owned() } else { count.to_string() };
-    (count > 0).then(|| view! { <span class="count">{number}<span class="unseen">{texts().unread}</span></span> }.into_any())
+    (count > 0)
+        .then(|| view! { <span class="count">{number}<span class="unseen">{texts().unread}</span></span> }.into_any())
 }
 
 /// A passage that a message quotes, as a link to where it is from.

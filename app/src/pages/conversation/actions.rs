@@ -45,7 +45,9 @@ pub fn toolbar(session: Session, position: i64, editing: RwSignal<bool>) -> AnyV
             Some(copy_button(LuLink, t.copy_link, move || browser::absolute(&paths::message(&session.id(), position)))),
             offered.write.then(|| icon_button(LuReply, t.reply_in_thread, reply)),
             offered.write.then(|| icon_button(LuQuote, r.quote, move |_| enclosures::quote(session, position))),
-            offered.write.then(|| icon_button(LuMessageSquarePlus, r.annotate, move |_| review::annotate(session, position))),
+            offered
+                .write
+                .then(|| icon_button(LuMessageSquarePlus, r.annotate, move |_| review::annotate(session, position))),
             offered.again.then(|| icon_button(LuRefreshCw, t.another_reply, move |_| ask_again(session, position))),
             offered.edit.then(|| icon_button(LuPencil, t.edit, move |_| editing.set(true))),
             Some(menu(format!("more-m{position}"), t.more, Box::new(move || more(session, position)))),
@@ -80,7 +82,8 @@ fn more(session: Session, position: i64) -> Vec<Option<Item>> {
 }
 
 pub fn beside_selection(session: Session) -> AnyView {
-    let on_selection = move |act: fn(Session, i64)| move || review::selection().map_or((), |(position, _)| act(session, position));
+    let on_selection =
+        move |act: fn(Session, i64)| move || review::selection().map_or((), |(position, _)| act(session, position));
     let items = move || match session.locked.get() {
         true => Vec::new(),
         false => vec![

@@ -31,15 +31,22 @@ struct Upload {
 impl Enclosures {
     /// Moves them into `draft`, unless a file is still on its way.
     pub fn take(self, draft: Draft) -> Option<Draft> {
-        let attachments = self.files.read_untracked().iter().map(|file| file.state.get_untracked().ok()).collect::<Option<_>>()?;
+        let attachments =
+            self.files.read_untracked().iter().map(|file| file.state.get_untracked().ok()).collect::<Option<_>>()?;
         self.files.set(Vec::new());
-        Some(Draft { reply_to: self.replying_to.write().take(), quote: self.quote.write().take(), attachments, ..draft })
+        Some(Draft {
+            reply_to: self.replying_to.write().take(),
+            quote: self.quote.write().take(),
+            attachments,
+            ..draft
+        })
     }
 
     pub fn restore(self, draft: &Draft) {
         self.replying_to.set(draft.reply_to);
         self.quote.set(draft.quote.clone());
-        let upload = |id: &String| Upload { name: texts().attached_file.into(), state: ArcRwSignal::new(Ok(id.clone())) };
+        let upload =
+            |id: &String| Upload { name: texts().attached_file.into(), state: ArcRwSignal::new(Ok(id.clone())) };
         self.files.write().extend(draft.attachments.iter().map(upload));
     }
 
@@ -58,7 +65,8 @@ pub fn quote(session: Session, position: i64) {
 
 /// Returns whether there were any.
 pub fn attach(session: Session, files: Option<FileList>) -> bool {
-    let files: Vec<File> = files.iter().flat_map(|files| (0..files.length()).filter_map(|index| files.get(index))).collect();
+    let files: Vec<File> =
+        files.iter().flat_map(|files| (0..files.length()).filter_map(|index| files.get(index))).collect();
     let (any, error) = (!files.is_empty(), session.composer.task.error);
     for file in files {
         if file.size() > MAX_ATTACHMENT_BYTES as f64 {
@@ -70,7 +78,8 @@ pub fn attach(session: Session, files: Option<FileList>) -> bool {
         let url = format!("{}{}?name={}", api::BASE, session.path("attachments"), paths::encode(&file.name()));
         leptos::task::spawn_local(async move {
             let told = state.clone();
-            match api::read::<Attachment>(upload(&url, &file, move |progress| told.set(Err(progress.percent()))).await) {
+            match api::read::<Attachment>(upload(&url, &file, move |progress| told.set(Err(progress.percent()))).await)
+            {
                 Ok(stored) => state.set(Ok(stored.id)),
                 Err(refusal) => {
                     session.enclosures.drop_file(&state);
@@ -108,8 +117,11 @@ pub fn chips(session: Session) -> AnyView {
         chip(LuPaperclip, label.into_any(), move || session.enclosures.drop_file(&state))
     };
     let all = move || {
-        let reply = replying_to.get().map(|to| chip(LuCornerDownRight, about(to, t.replying_to, String::new()), move || replying_to.set(None)));
-        let quoted = quote.get().map(|from| chip(LuQuote, about(from.position, t.quoting, from.text), move || quote.set(None)));
+        let reply = replying_to
+            .get()
+            .map(|to| chip(LuCornerDownRight, about(to, t.replying_to, String::new()), move || replying_to.set(None)));
+        let quoted =
+            quote.get().map(|from| chip(LuQuote, about(from.position, t.quoting, from.text), move || quote.set(None)));
         let caveat = (!files.read().is_empty()).then(|| hint(t.files_are_for_people));
         reply.into_iter().chain(quoted).chain(files.get().into_iter().map(file)).chain(caveat).collect::<Vec<_>>()
     };

@@ -2,7 +2,8 @@
 
 use icondata_core::Icon;
 use icondata_lu::{
-    LuArchive, LuArchiveRestore, LuGitFork, LuLock, LuLockOpen, LuLogOut, LuPanelRight, LuTag, LuTrash2, LuUserPlus, LuUsers,
+    LuArchive, LuArchiveRestore, LuGitFork, LuLock, LuLockOpen, LuLogOut, LuPanelRight, LuTag, LuTrash2, LuUserPlus,
+    LuUsers,
 };
 use leptos::prelude::*;
 
@@ -50,7 +51,9 @@ fn more(session: Session) -> Vec<Option<Item>> {
     let (t, mut now, owns) = (texts(), session.conversation.get(), session.is_owner());
     now.pinned = session.workspace.pinned.read().contains(&now.id);
     let manage = |what: Managing| move || session.workspace.managing.set(Some(what.clone()));
-    let switch = |(picture, label), fields: ConversationFields| item(picture, label, move || session.change(fields.clone())).filter(|_| owns);
+    let switch = |(picture, label), fields: ConversationFields| {
+        item(picture, label, move || session.change(fields.clone())).filter(|_| owns)
+    };
     let archiving = if now.archived { (LuArchiveRestore, t.unarchive) } else { (LuArchive, t.archive) };
     let locking = if now.locked { (LuLockOpen, t.unlock) } else { (LuLock, t.lock) };
     let (picture, label, pin) = pin_action(session.workspace, &now);
@@ -72,7 +75,8 @@ pub fn banners(session: Session) -> AnyView {
     let (t, conversation) = (texts(), session.conversation.read());
     let origin = conversation.forked_from.as_ref().map(|origin| {
         let name = format!("{} #{}", title_or_default(&origin.title), origin.position);
-        let link = view! { <a href=paths::message(&origin.conversation_id, origin.position)>{fill(t.forked_from, &name)}</a> };
+        let link =
+            view! { <a href=paths::message(&origin.conversation_id, origin.position)>{fill(t.forked_from, &name)}</a> };
         banner(LuGitFork, link.into_any(), None)
     });
     let unarchive = move || session.change(ConversationFields { archived: Some(false), ..Default::default() });

@@ -82,9 +82,11 @@ fn live_page(session: Session, model: CurrentModel) -> AnyView {
         let linked = session.target.get().filter(|_| query.read().get_str("annotation").is_some());
         linked.inspect(|position| review::show(session, *position));
     });
-    let bottom = move || match session.locked.get() {
+    let bottom = move || {
+        match session.locked.get() {
         true => view! { <div class="composer">{scroll::ways_down(session)}{session.composer.task.error_line()}{header::locked_notice(session)}</div> }.into_any(),
         false => untrack(|| composer(session, &model)),
+    }
     };
     let take_files = move |event: &web_sys::Event, data: Option<web_sys::DataTransfer>| {
         if !session.locked.get_untracked() && enclosures::attach(session, data.and_then(|data| data.files())) {
@@ -148,6 +150,8 @@ fn overlay_dialog(session: Session, overlay: Overlay) -> AnyView {
         Overlay::Excerpt(from) => share::excerpt_dialog(session, from, dismiss),
         Overlay::Context(reply) => context::context_dialog(session, reply, dismiss),
         Overlay::Delete(position) => delete(t.delete_message, t.delete_message_warning, format!("messages/{position}")),
-        Overlay::DeleteAnnotation(id) => delete(r.delete_annotation, r.delete_annotation_warning, format!("annotations/{id:x}")),
+        Overlay::DeleteAnnotation(id) => {
+            delete(r.delete_annotation, r.delete_annotation_warning, format!("annotations/{id:x}"))
+        }
     }
 }

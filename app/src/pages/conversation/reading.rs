@@ -26,7 +26,8 @@ pub fn keep_place(session: Session) {
         let end = session.with_transcript(|all| (!all.has_newer()).then(|| *all.window().end()));
         let in_sight = visible.get() && !session.away_from_end.get() && session.review.only.read().is_none();
         let Some(end) = end.filter(|end| in_sight && *end > seen.get_untracked()) else { return };
-        let (is_due, pause) = (seen.get_untracked() == reported.get_untracked(), if ran.is_some() { REPORT_PAUSE_MS } else { 0 });
+        let (is_due, pause) =
+            (seen.get_untracked() == reported.get_untracked(), if ran.is_some() { REPORT_PAUSE_MS } else { 0 });
         seen.set(end);
         let (seen, reported, path) = (seen.clone(), reported.clone(), path.clone());
         // It outlives the page, so leaving at once still counts.
@@ -45,8 +46,11 @@ pub fn keep_place(session: Session) {
 pub fn way_up(session: Session) -> AnyView {
     let offered = RwSignal::new(None);
     Effect::new(move || {
-        let in_sight = |position: &i64| scroll::row_at(*position).is_some_and(|row| row.get_bounding_client_rect().top() > 50.0);
-        offered.set(session.first_unread.filter(|position| !in_sight(position) && session.target.read_untracked().is_none()));
+        let in_sight =
+            |position: &i64| scroll::row_at(*position).is_some_and(|row| row.get_bounding_client_rect().top() > 50.0);
+        offered.set(
+            session.first_unread.filter(|position| !in_sight(position) && session.target.read_untracked().is_none()),
+        );
     });
     let button = move |position| {
         let go = move |_| (offered.set(None), scroll::reveal(session, position)).1;

@@ -76,5 +76,6 @@ pub fn references(session: Session) -> AnyView {
         }
         .into_any(),
     };
-    view! { <div class="reference-card" role="status" node_ref=card>{move || found.get().map(content)}</div> }.into_any()
+    view! { <div class="reference-card" role="status" node_ref=card>{move || found.get().map(content)}</div> }
+        .into_any()
 }

@@ -39,7 +39,9 @@ pub struct Review {
 
 impl Review {
     pub fn watch(self, position: i64) {
-        self.watchers.try_update_value(|watchers| watchers.entry(position).or_default().clone()).inspect(|one| one.track());
+        self.watchers
+            .try_update_value(|watchers| watchers.entry(position).or_default().clone())
+            .inspect(|one| one.track());
     }
 
     pub fn changed(self, positions: &[i64]) {
@@ -148,7 +150,8 @@ pub fn filter(session: Session) -> AnyView {
     options.extend(FILTERS.map(|only| (only.name().to_owned(), filter_label(only).to_owned())));
     let chosen = Signal::derive(move || session.review.only.get().map_or("", Only::name).to_owned());
     let choose = move |name: String| session.review.only.set(FILTERS.into_iter().find(|only| only.name() == name));
-    view! { <div class="filter">{icon(LuListFilter)}{select(t.filter_messages.into(), options, chosen, choose)}</div> }.into_any()
+    view! { <div class="filter">{icon(LuListFilter)}{select(t.filter_messages.into(), options, chosen, choose)}</div> }
+        .into_any()
 }
 
 fn filter_label(only: Only) -> &'static str {
@@ -170,7 +173,8 @@ pub fn filter_banner(session: Session) -> AnyView {
         spawn_local_scoped_with_cancellation(async move {
             let mut after = Some(0);
             while let Some(position) = after.take() {
-                let query = format!("messages?html=true&annotations=true&limit=200&only={}&after={position}", only.name());
+                let query =
+                    format!("messages?html=true&annotations=true&limit=200&only={}&after={position}", only.name());
                 match api::get::<MessagePage>(&session.path(&query)).await {
                     Ok(page) => {
                         after = page.items.get(199).map(|last| last.position);

@@ -82,7 +82,8 @@ fn prose(session: Session, position: i64) -> AnyView {
     });
     let on_server = cfg!(feature = "ssr").then(|| untrack(|| session.with_text(position, html))).flatten();
     let on_click = move |click| tints.were_hit(&click).then(|| review::show(session, position)).unwrap_or_default();
-    view! { <div class="prose" node_ref=node inner_html=on_server.unwrap_or_default() on:click=on_click></div> }.into_any()
+    view! { <div class="prose" node_ref=node inner_html=on_server.unwrap_or_default() on:click=on_click></div> }
+        .into_any()
 }
 
 fn quote(session: Session, position: i64) -> AnyView {
@@ -95,7 +96,9 @@ fn quote(session: Session, position: i64) -> AnyView {
 
 fn files(session: Session, position: i64) -> Option<AnyView> {
     let base = || format!("/conversations/{}", session.id());
-    session.with_message(position, |message| (!message.attachments.is_empty()).then(|| attachments(&base(), &message.attachments)))?
+    session.with_message(position, |message| {
+        (!message.attachments.is_empty()).then(|| attachments(&base(), &message.attachments))
+    })?
 }
 
 fn reasoning(session: Session, position: i64) -> AnyView {

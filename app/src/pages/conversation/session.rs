@@ -17,7 +17,9 @@ use crate::pages::composer::Composer;
 use crate::pages::mentions::Circle;
 use crate::pages::workspace::Workspace;
 use crate::transcript::{Applied, Slot, Thread, Transcript};
-use crate::wire::{Annotation, Conversation, ConversationFields, Event, List, Member, Message, MessagePage, Progress, Role, Status};
+use crate::wire::{
+    Annotation, Conversation, ConversationFields, Event, List, Member, Message, MessagePage, Progress, Role, Status,
+};
 use crate::{api, browser, paths};
 
 #[derive(Clone, Copy)]
@@ -82,7 +84,8 @@ impl Session {
             Some(first) if first.position > page.items[0].position => Some(first.position),
             _ => Some(conversation.read_position + 1),
         };
-        let (transcript, reshaped, review) = (StoredValue::new(Transcript::new(page)), Trigger::new(), Review::default());
+        let (transcript, reshaped, review) =
+            (StoredValue::new(Transcript::new(page)), Trigger::new(), Review::default());
         let (id, composer) = (conversation.id.clone(), Composer::new(&conversation.id));
         let conversation = RwSignal::new(conversation);
         let target = Memo::new(move |_| address.with(|(open, position)| position.filter(|_| *open == id)));
@@ -205,7 +208,9 @@ impl Session {
     /// Loads a message outside the window together with its annotations, when an event has brought only one of the two.
     fn complete(self, position: i64) {
         let page = api::get(&self.path(&format!("messages?html=true&annotations=true&limit=1&around={position}")));
-        spawn_local(async move { page.await.into_iter().filter(|_| !self.is_closed()).for_each(|page| self.extend(page)) });
+        spawn_local(
+            async move { page.await.into_iter().filter(|_| !self.is_closed()).for_each(|page| self.extend(page)) },
+        );
     }
 
     /// Starts again from the newest page, or the one around a message.
@@ -291,7 +296,8 @@ impl Session {
 
     fn note_arrival(self, message: &Message) {
         let known = self.transcript.with_value(|transcript| transcript.get(message.position).map(|known| known.status));
-        let (mine, is_new) = (message.is_by(&my_id()), message.position > self.with_transcript(Transcript::last_position));
+        let (mine, is_new) =
+            (message.is_by(&my_id()), message.position > self.with_transcript(Transcript::last_position));
         if known.is_none() && !is_new {
             self.complete(message.position);
         }

@@ -45,7 +45,8 @@ fn queued(session: Session, question: &Message) -> AnyView {
 pub fn under_text(session: Session, position: i64) -> Option<AnyView> {
     let t = texts();
     let note = |content: AnyView| view! { <p class="note">{content}</p> }.into_any();
-    let retry = move |label| (!session.locked.get()).then(|| button("link", label, move || ask_again(session, position)));
+    let retry =
+        move |label| (!session.locked.get()).then(|| button("link", label, move || ask_again(session, position)));
     session.with_message(position, |message| match (message.status, message.trouble) {
         _ if message.deleted => Some(note(t.deleted.into_any())),
         (Status::Streaming, _) => Some(match &message.last_error {

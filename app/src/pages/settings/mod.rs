@@ -21,8 +21,13 @@ use crate::widgets::page_title;
 fn frame(title: &'static str, content: AnyView) -> AnyView {
     let t = texts();
     Workspace::get().follow_sidebar();
-    let tabs = [(paths::ACCOUNT, t.account), (paths::SHARES, sharing().shares), (paths::MODELS, t.models), (paths::PEOPLE, t.people)]
-        .map(|(path, label)| view! { <a href=path aria-current=(label == title).then_some("page")>{label}</a> });
+    let tabs = [
+        (paths::ACCOUNT, t.account),
+        (paths::SHARES, sharing().shares),
+        (paths::MODELS, t.models),
+        (paths::PEOPLE, t.people),
+    ]
+    .map(|(path, label)| view! { <a href=path aria-current=(label == title).then_some("page")>{label}</a> });
     view! {
         {page_title(move || title.to_owned())}
         {top_bar(view! { <h1>{t.settings}</h1> }.into_any())}

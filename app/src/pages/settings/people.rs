@@ -17,7 +17,9 @@ pub fn people() -> AnyView {
         let (disabled, path) = (RwSignal::new(user.disabled), format!("/users/{}", user.id));
         let switch = move |_| {
             let (path, fields) = (path.clone(), UserFields { disabled: !disabled.get_untracked() });
-            task.run(async move { api::patch(&path, &fields).await.map(|()| disabled.try_set(fields.disabled)).map(drop) });
+            task.run(
+                async move { api::patch(&path, &fields).await.map(|()| disabled.try_set(fields.disabled)).map(drop) },
+            );
         };
         let state = move || if disabled.get() { Some(t.disabled) } else { user.admin.then_some(t.admin) };
         let switch = (user.id != my_id()).then(|| {
@@ -26,7 +28,8 @@ pub fn people() -> AnyView {
         view! { <li>{avatar(&user.name)}<span>{user.name}</span><span class="hint">{state}</span>{switch}</li> }
     };
     let content = loaded(load("/users"), failed_page, move |users: List<User>| {
-        let list = view! { <ul class="rows">{users.items.into_iter().map(person).collect_view()}</ul>{task.error_line()} };
+        let list =
+            view! { <ul class="rows">{users.items.into_iter().map(person).collect_view()}</ul>{task.error_line()} };
         (section(t.invite, t.invite_lead, inviting(invitations)), section(t.people, t.people_lead, list.into_any()))
             .into_any()
     });

@@ -15,7 +15,9 @@ pub fn pin_action(workspace: Workspace, conversation: &Conversation) -> (Icon, &
     let (path, pinned) = (format!("/conversations/{}/bookmark", conversation.id), conversation.pinned);
     let pin = move || {
         let (path, bookmark) = (path.clone(), Bookmark { pinned: Some(!pinned), read_position: None });
-        workspace.actions.run(async move { api::patch(&path, &bookmark).await.map(|()| workspace.sidebar_stale.notify()) });
+        workspace
+            .actions
+            .run(async move { api::patch(&path, &bookmark).await.map(|()| workspace.sidebar_stale.notify()) });
     };
     if pinned { (LuPinOff, texts().unpin, pin) } else { (LuPin, texts().pin, pin) }
 }
@@ -48,8 +50,12 @@ pub fn entry(workspace: Workspace, open: Memo<Option<String>>, item: Conversatio
     let (picture, label, pin) = pin_action(workspace, &item);
     let mut actions = vec![icon_button(picture, label, move |_| pin())];
     match item.role {
-        Role::Owner => actions.extend([manage(LuPencil, t.rename, Managing::Rename), manage(LuTrash2, t.delete, Managing::Delete)]),
-        Role::Collaborator | Role::Visitor => actions.extend(item.member.then(|| manage(LuLogOut, t.leave, Managing::Leave))),
+        Role::Owner => {
+            actions.extend([manage(LuPencil, t.rename, Managing::Rename), manage(LuTrash2, t.delete, Managing::Delete)])
+        }
+        Role::Collaborator | Role::Visitor => {
+            actions.extend(item.member.then(|| manage(LuLogOut, t.leave, Managing::Leave)))
+        }
     }
     let audience = match item.role {
         Role::Visitor => Some((LuScissors, sharing().excerpt)),

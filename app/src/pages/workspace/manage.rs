@@ -66,7 +66,10 @@ pub fn dialog_for(workspace: Workspace, managing: Managing, open: Memo<Option<St
             let typed = RwSignal::new(tags.join(", "));
             let fields = (text_input(t.tags, Signal::stored(String::new()), typed), hint(t.tags_hint));
             let form = form(t.save, fields.into_any(), move |_| {
-                change(&id, ConversationFields { tags: Some(split_tags(&typed.read_untracked())), ..Default::default() })
+                change(
+                    &id,
+                    ConversationFields { tags: Some(split_tags(&typed.read_untracked())), ..Default::default() },
+                )
             });
             dialog("narrow", t.edit_tags, dismiss, form)
         }

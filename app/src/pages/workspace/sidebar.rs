@@ -16,8 +16,11 @@ const PAGE: &str = "/conversations?limit=50";
 
 pub fn sidebar(workspace: Workspace, open: Memo<Option<String>>) -> AnyView {
     let (t, name, guest) = (texts(), my_name(), is_guest());
-    let (me, picture, label) = if guest { (paths::SIGN_IN, LuLogIn, t.sign_in) } else { (paths::ACCOUNT, LuSettings, t.settings) };
-    let row = |href, picture, label| (!guest).then(|| view! { <a class="row" href=href>{icon(picture)}<span>{label}</span></a> });
+    let (me, picture, label) =
+        if guest { (paths::SIGN_IN, LuLogIn, t.sign_in) } else { (paths::ACCOUNT, LuSettings, t.settings) };
+    let row = |href, picture, label| {
+        (!guest).then(|| view! { <a class="row" href=href>{icon(picture)}<span>{label}</span></a> })
+    };
     view! {
         <nav class="sidebar" aria-label=t.conversations>
             <a class="brand" href="/">{icon(LuMessagesSquare)}"Cothread"</a>
@@ -68,21 +71,35 @@ fn lists(workspace: Workspace, open: Memo<Option<String>>, first: ConversationPa
     let list = move |pinned: bool| {
         let each = move || match (pinned, page.read()) {
             (true, page) => page.pinned.clone(),
-            (false, page) => page.items.iter().filter(|item| !(item.pinned && shelf.read().is_empty())).cloned().collect(),
+            (false, page) => {
+                page.items.iter().filter(|item| !(item.pinned && shelf.read().is_empty())).cloned().collect()
+            }
         };
         // The count changes often, and is left out so that a row keeps its focus.
         let key = |item: &Conversation| {
-            (item.id.clone(), item.title.clone(), item.role as u8, [item.shared, item.workspace, item.pinned, item.member, item.purge_at.is_some()])
+            (
+                item.id.clone(),
+                item.title.clone(),
+                item.role as u8,
+                [item.shared, item.workspace, item.pinned, item.member, item.purge_at.is_some()],
+            )
         };
         let row = move |item: Conversation| {
             let id = item.id.clone();
-            let count = move |page: &ConversationPage| page.pinned.iter().chain(&page.items).find(|item| item.id == id).map(|item| item.unread);
+            let count = move |page: &ConversationPage| {
+                page.pinned.iter().chain(&page.items).find(|item| item.id == id).map(|item| item.unread)
+            };
             entry(workspace, open, item, Memo::new(move |_| page.with(&count).unwrap_or(0)).into())
         };
         view! { <ul><For each=each key=key children=row /></ul> }
     };
     let has_more = Memo::new(move |_| page.read().next.is_some());
-    let none = move || page.read().items.is_empty().then(|| hint(if shelf.read().is_empty() { t.no_conversations } else { t.none_here }));
+    let none = move || {
+        page.read()
+            .items
+            .is_empty()
+            .then(|| hint(if shelf.read().is_empty() { t.no_conversations } else { t.none_here }))
+    };
     view! {
         <a class="row" href=paths::INBOX>{icon(LuInbox)}<span>{review().inbox}</span>{move || unread_count(page.read().unseen_notices)}</a>
         <div class="recent">
@@ -103,7 +120,13 @@ fn shelves(workspace: Workspace) -> AnyView {
     // Loaded when the reader comes near, since most pages never need them.
     let load_tags = move || {
         let listed = api::get::<List<Tag>>("/tags");
-        spawn_local(async move { drop(listed.await.map(|listed| tags.try_maybe_update(|held| (std::mem::replace(held, listed.items) != *held, ())))) });
+        spawn_local(async move {
+            drop(
+                listed
+                    .await
+                    .map(|listed| tags.try_maybe_update(|held| (std::mem::replace(held, listed.items) != *held, ()))),
+            )
+        });
     };
     Effect::new(move || {
         if shelf.read().starts_with("tag=") {
@@ -119,8 +142,15 @@ fn shelves(workspace: Workspace) -> AnyView {
             (Shelf::Trash, t.shelf_trash),
         ];
         let mut options = vec![(String::new(), t.recent.to_owned())];
-        options.extend(shelves.iter().filter(|_| !is_guest()).map(|(shelf, label)| (format!("filter={}", shelf.name()), label.to_string())));
-        options.extend(tags.read().iter().map(|tag| (format!("tag={}", paths::encode(&tag.name)), format!("#{}", tag.name))));
+        options.extend(
+            shelves
+                .iter()
+                .filter(|_| !is_guest())
+                .map(|(shelf, label)| (format!("filter={}", shelf.name()), label.to_string())),
+        );
+        options.extend(
+            tags.read().iter().map(|tag| (format!("tag={}", paths::encode(&tag.name)), format!("#{}", tag.name))),
+        );
         options
     };
     let option = move |(value, label): (String, String)| {

@@ -6,6 +6,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::html::Textarea;
 use leptos::prelude::*;
 
+use crate::api;
 use crate::browser::{self, storage};
 use crate::pages::composer::sends;
 use crate::pages::conversation::session::Session;
@@ -13,7 +14,6 @@ use crate::pages::mentions::Mentions;
 use crate::texts::{review, texts};
 use crate::widgets::{Task, button};
 use crate::wire::{Annotation, AnnotationFields, NewAnnotation};
-use crate::api;
 
 type Save = Box<dyn Fn(String) -> LocalBoxFuture<'static, api::Result<Annotation>> + Send + Sync>;
 
@@ -34,7 +34,8 @@ pub fn new(
         }
         let new = NewAnnotation { content, client_id: Some(tried.get_value().1), ..draft() };
         let path = session.path(&format!("messages/{position}/annotations"));
-        async move { api::post(&path, &new).await.inspect(|_| drop(tried.try_set_value(Default::default()))) }.boxed_local()
+        async move { api::post(&path, &new).await.inspect(|_| drop(tried.try_set_value(Default::default()))) }
+            .boxed_local()
     };
     form(session, format!("{position}:{place}"), String::new(), verb, Box::new(save), Callback::new(done))
 }
@@ -45,10 +46,24 @@ pub fn edit(session: Session, annotation: &Annotation, done: impl Fn(bool) + Sen
         let (path, fields) = (path.clone(), AnnotationFields { content: Some(content), resolved: None });
         async move { api::patch(&path, &fields).await }.boxed_local()
     };
-    form(session, format!("edit:{}", annotation.id), annotation.content.clone(), texts().save, Box::new(save), Callback::new(done))
+    form(
+        session,
+        format!("edit:{}", annotation.id),
+        annotation.content.clone(),
+        texts().save,
+        Box::new(save),
+        Callback::new(done),
+    )
 }
 
-fn form(session: Session, place: String, start: String, verb: &'static str, save: Save, done: Callback<bool>) -> AnyView {
+fn form(
+    session: Session,
+    place: String,
+    start: String,
+    verb: &'static str,
+    save: Save,
+    done: Callback<bool>,
+) -> AnyView {
     let (task, input) = (Task::default(), NodeRef::<Textarea>::new());
     let (mentions, save) = (Mentions::new(input, session.circle()), StoredValue::new(save));
     let (is_new, key) = (place.ends_with(":new"), StoredValue::new(format!("annotation:{}:{place}", session.id())));
@@ -62,12 +77,15 @@ fn form(session: Session, place: String, start: String, verb: &'static str, save
         input.try_get_untracked().flatten().inspect(|input| input.set_value(""));
         done.try_run(sent);
     };
-    let submit = move || {
-        if !text().trim().is_empty() && !task.busy.get_untracked() {
-            let (saved, key) = (save.read_value()(text()), key.get_value());
-            task.run(saved.map(move |saved| saved.map(|annotation| (session.remember(vec![annotation]), finish(&key, true)).1)));
-        }
-    };
+    let submit =
+        move || {
+            if !text().trim().is_empty() && !task.busy.get_untracked() {
+                let (saved, key) = (save.read_value()(text()), key.get_value());
+                task.run(saved.map(move |saved| {
+                    saved.map(|annotation| (session.remember(vec![annotation]), finish(&key, true)).1)
+                }));
+            }
+        };
     let on_key = move |pressed: KeyboardEvent| {
         if !mentions.on_key(&pressed) && sends(&pressed) {
             pressed.prevent_default();

@@ -34,7 +34,8 @@ fn list(session: Session, threads: Memo<Vec<(i64, String)>>) -> AnyView {
 fn of_message(session: Session, position: i64) -> AnyView {
     let (t, passage) = (review(), session.review.passage);
     let threads = Memo::new(move |_| {
-        let keys = session.with_threads(position, |all| all.iter().map(|one| (position, one.head.id.clone())).collect());
+        let keys =
+            session.with_threads(position, |all| all.iter().map(|one| (position, one.head.id.clone())).collect());
         keys.unwrap_or_default()
     });
     let quoted = move || passage.get().map(|(text, _)| chip(LuQuote, text.into_any(), move || passage.set(None)));

@@ -45,7 +45,10 @@ impl Choices {
 
     /// A selection may run across text that is hidden already.
     fn hide(self, text: &str) {
-        text.split('█').map(str::trim).filter(|part| !part.is_empty()).for_each(|part| set_listed(self.masks, part, true));
+        text.split('█')
+            .map(str::trim)
+            .filter(|part| !part.is_empty())
+            .for_each(|part| set_listed(self.masks, part, true));
     }
 }
 
@@ -62,7 +65,11 @@ pub fn excerpt_dialog(session: Session, from: Option<i64>, dismiss: Callback<()>
     let (preview, made) = (RwSignal::new(None::<ExcerptPreview>), RwSignal::new(None::<Share>));
     let (after, current) = (RwSignal::new(0), RwSignal::new(false));
     // A file that was ticked goes out with its message.
-    Effect::watch(move || choices.positions.track(), move |(), _, _| (choices.files.set(Vec::new()), after.set(0)).1, false);
+    Effect::watch(
+        move || choices.positions.track(),
+        move |(), _, _| (choices.files.set(Vec::new()), after.set(0)).1,
+        false,
+    );
     Effect::new(move |ran: Option<()>| {
         let (request, path) = (choices.request(), session.path(&format!("shares/preview?after={}", after.get())));
         current.set(false);
@@ -75,11 +82,13 @@ pub fn excerpt_dialog(session: Session, from: Option<i64>, dismiss: Callback<()>
     });
     let create = move |_| {
         let previewed_at = preview.read_untracked().as_ref().map(|preview| preview.cursor);
-        let (path, new) = (session.path("shares"), terms.apply(NewShare { previewed_at, ..untrack(|| choices.request()) }));
+        let (path, new) =
+            (session.path("shares"), terms.apply(NewShare { previewed_at, ..untrack(|| choices.request()) }));
         task.run(async move { api::post(&path, &new).await.map(|share| drop(made.try_set(Some(share)))) });
     };
     let has_any = move || choices.live.get() || preview.read().as_ref().is_some_and(|preview| preview.total > 0);
-    let foot = move || match made.get() {
+    let foot = move || {
+        match made.get() {
         Some(share) => view! { <div class="made">{fresh_link(&share)}</div> }.into_any(),
         None => view! {
             <div class="buttons">
@@ -89,8 +98,10 @@ pub fn excerpt_dialog(session: Session, from: Option<i64>, dismiss: Callback<()>
             </div>
         }
         .into_any(),
+    }
     };
-    let default_title = Signal::derive(move || preview.read().as_ref().map(|preview| preview.title.clone()).unwrap_or_default());
+    let default_title =
+        Signal::derive(move || preview.read().as_ref().map(|preview| preview.title.clone()).unwrap_or_default());
     let content = view! {
         <div class="excerpt-panes">
             <fieldset class="excerpt-choices" disabled=move || made.read().is_some()>

@@ -23,7 +23,9 @@ pub fn share_dialog(session: Session, dismiss: Callback<()>) -> AnyView {
     let (t, shares) = (sharing(), RwSignal::new(Vec::new()));
     let owns = Memo::new(move |_| (session.conversation.track(), session.is_owner()).1);
     let content = move || match owns.get() {
-        true => untrack(|| (people::adding(session, shares), people::list(session, shares), link_section(session, shares)).into_any()),
+        true => untrack(|| {
+            (people::adding(session, shares), people::list(session, shares), link_section(session, shares)).into_any()
+        }),
         false => untrack(|| people::list(session, shares)),
     };
     dialog("medium", if owns.get_untracked() { t.share } else { texts().people }, dismiss, content.into_any())
@@ -34,7 +36,8 @@ fn link_section(session: Session, shares: RwSignal<Vec<Share>>) -> AnyView {
     let listed = api::get::<List<Share>>(&session.path("shares"));
     task.run(async move { listed.await.map(|listed| drop(shares.try_set(listed.items))) });
     let create = move || {
-        let (path, new) = (session.path("shares"), terms.apply(NewShare { role: ShareRole::Collaborator, ..Default::default() }));
+        let (path, new) =
+            (session.path("shares"), terms.apply(NewShare { role: ShareRole::Collaborator, ..Default::default() }));
         task.run(async move {
             let share: Share = api::post(&path, &new).await?;
             shares.try_update(|shares| shares.insert(0, share.clone()));

@@ -121,7 +121,8 @@ fn person(session: Session, task: Task, shares: RwSignal<Vec<Share>>, member: Me
         None => {
             let mut roles = roles(&shares.read());
             roles.push((OWNER.into(), t.make_owner.into()));
-            let choose = move |value: String| if value == OWNER { asking.set(Some(Asking::HandOver)) } else { assign(value) };
+            let choose =
+                move |value: String| if value == OWNER { asking.set(Some(Asking::HandOver)) } else { assign(value) };
             let role = if member.guest { label() } else { select(fill(t.role_of, &name), roles, current, choose) };
             (role, icon_button(LuX, texts().remove, move |_| asking.set(Some(Asking::Remove)))).into_any()
         }

@@ -32,7 +32,8 @@ fn parse(text: &str, last: i64) -> Option<Vec<i64>> {
     let mut chosen = vec![false; last as usize + 1];
     for part in text.split_whitespace() {
         let (from, to) = part.split_once('-').unwrap_or((part, part));
-        let (from, to): (usize, usize) = (from.parse().ok()?, if to.is_empty() { last as usize } else { to.parse().ok()? });
+        let (from, to): (usize, usize) =
+            (from.parse().ok()?, if to.is_empty() { last as usize } else { to.parse().ok()? });
         chosen.get_mut(from.min(to)..=from.max(to)).filter(|_| from > 0 && to > 0)?.fill(true);
     }
     Some((1..=last).filter(|position| chosen[*position as usize]).collect())
@@ -50,13 +51,15 @@ pub fn picker(session: Session, chosen: RwSignal<Option<Vec<i64>>>) -> AnyView {
     // With Shift, everything since the last click follows.
     let clicked = StoredValue::new(None::<i64>);
     let toggle = move |position: i64, click: MouseEvent| {
-        let (from, on) = (clicked.get_value().filter(|_| click.shift_key()).unwrap_or(position), untrack(|| !has(position)));
+        let (from, on) =
+            (clicked.get_value().filter(|_| click.shift_key()).unwrap_or(position), untrack(|| !has(position)));
         let stretch = from.min(position)..=from.max(position);
         clicked.set_value(Some(position));
         choose(untrack(|| (1..=last).filter(|at| if stretch.contains(at) { on } else { has(*at) }).collect()));
     };
     let entry = |message: &Message| {
-        let (position, start) = (message.position, markdown::plain(&message.content.chars().take(200).collect::<String>()));
+        let (position, start) =
+            (message.position, markdown::plain(&message.content.chars().take(200).collect::<String>()));
         view! {
             <label id=format!("pick{position}")>
                 <input type="checkbox" prop:checked=move || has(position) on:click=move |click| toggle(position, click) />
@@ -68,7 +71,8 @@ pub fn picker(session: Session, chosen: RwSignal<Option<Vec<i64>>>) -> AnyView {
         let finished = !message.is_reply() || matches!(message.status, Status::Sent | Status::Stopped);
         finished && !message.deleted && !message.replaced
     };
-    let entries = untrack(|| session.with_transcript(|all| all.messages().filter(can_be_shared).map(entry).collect_view()));
+    let entries =
+        untrack(|| session.with_transcript(|all| all.messages().filter(can_be_shared).map(entry).collect_view()));
     let first = chosen.read_untracked().iter().flatten().next().copied();
     request_animation_frame(move || {
         let entry = first.and_then(|first| document().get_element_by_id(&format!("pick{first}")));

@@ -18,7 +18,8 @@ pub struct Terms {
 impl Terms {
     pub fn apply(self, new: NewShare) -> NewShare {
         let hours = self.hours.read_untracked().parse::<u32>().ok();
-        let after = |hours: u32| Date::new(&(Date::now() + f64::from(hours) * 3_600_000.0).into()).to_iso_string().into();
+        let after =
+            |hours: u32| Date::new(&(Date::now() + f64::from(hours) * 3_600_000.0).into()).to_iso_string().into();
         let password = Some(self.password.get_untracked()).filter(|password| !password.is_empty());
         NewShare { anonymous: !self.anyone.read_untracked().is_empty(), expires_at: hours.map(after), password, ..new }
     }
@@ -30,7 +31,8 @@ impl Terms {
             let select = select(label.into(), options, chosen.into(), move |value| chosen.set(value));
             view! { <label class="field"><span>{label}</span>{select}</label> }
         };
-        let lives = [("", t.never), ("1", t.in_an_hour), ("24", t.in_a_day), ("168", t.in_a_week), ("720", t.in_a_month)];
+        let lives =
+            [("", t.never), ("1", t.in_an_hour), ("24", t.in_a_day), ("168", t.in_a_week), ("720", t.in_a_month)];
         view! {
             <div class="terms">
                 {choice(t.who_can_open, &[("", t.signed_in), ("yes", t.anyone)], self.anyone)}

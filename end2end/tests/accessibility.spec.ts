@@ -1,0 +1,62 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, test } from "../support/fixtures.ts";
+
+async function check({ page }) {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect.soft(serious.map(({ id, nodes }) => `${page.url()} ${id}: ${nodes.map((node) => node.html)}`)).toEqual([]);
+}
+
+for (const colorScheme of ["light", "dark"]) {
+  const look = { colorScheme, reducedMotion: "reduce" };
+
+  test(`axe finds no serious fault on any page, ${colorScheme}`, async ({ person, bo, model, visitor }) => {
+    const [ada, outsider] = [await person("Ada", look), await visitor(look)];
+    const id = await ada.create("Review", bo);
+    const plan = '# Plan for @Ada\n\n- [x] done\n\n| a |\n|-|\n| 1 |\n\n```rust\nfn f() -> u8 { 1 } // "one"\n```';
+    await bo.post(id, plan, { ask: true });
+    (await model.next()).refuse(401, "No key");
+    const links = [
+      { role: "visitor", masks: ["done"] },
+      { role: "visitor", password: "sesame" },
+      { role: "collaborator" },
+    ];
+    for (const terms of links) {
+      await outsider.open((await ada.api("POST", `/conversations/${id}/shares`, { ...terms, anonymous: true })).url);
+      await check(outsider);
+    }
+    const settings = ["", "/people", "/models", "/shares"].map((page) => `/settings${page}`);
+    for (const path of ["/", "/sign-in", "/import", "/inbox", ...settings, `/c/${id}/m/1`]) {
+      await ada.open(path);
+      await check(ada);
+    }
+    await ada.page.keyboard.press("Control+k");
+    await ada.query.fill("plan");
+    await expect(ada.page.locator(".preview .target")).toBeVisible();
+    await check(ada);
+  });
+
+  test(`axe finds no serious fault in reviewing and sharing, ${colorScheme}`, async ({ person, bo }) => {
+    const ada = await person("Ada", look);
+    const id = await ada.create("Review", bo);
+    for (const [index, mark] of ["verified", "wrong", "decision"].entries()) {
+      await bo.post(id, "Mail ops@corp.test about #1", index ? { quote: { position: 1 } } : {});
+      await bo.api("PUT", `/conversations/${id}/messages/${index + 1}/mark`, { mark });
+    }
+    await bo.api("POST", `/conversations/${id}/messages/1/annotations`, { content: "Who?", quote: "Mail" });
+    await ada.open(`/c/${id}`);
+    await ada.button("1 annotation").click();
+    await ada.act(2, "More");
+    await check(ada);
+    await ada.page.keyboard.press("Escape");
+    for (const [button, sign] of [
+      ["Share", "Add someone by name"],
+      ["Share an excerpt", "E-mail ops@corp.test"],
+    ]) {
+      await ada.button(button).click();
+      await expect(ada.page.getByRole("dialog").getByLabel(sign).last()).toBeVisible();
+      await expect(ada.page.locator(".stale")).toHaveCount(0);
+      await check(ada);
+    }
+  });
+}
