@@ -31,7 +31,7 @@ test("tags, pins, the archive and the filters", async ({ ada, bo }) => {
   await ada.query.fill("walrus");
   await expect(ada.hits).toHaveCount(2);
   await ada.page.getByRole("combobox", { name: "Tags" }).selectOption("#data");
-  await expect(ada.hits).toHaveText([/^Shared/]);
+  await expect(ada.page.getByRole("listbox").getByRole("group")).toHaveText([/^Shared/]);
   await ada.page.keyboard.press("Escape");
 
   await show(ada, "Recent");

@@ -58,7 +58,7 @@ CREATE TABLE conversations (
     import_key TEXT UNIQUE,
     last_position BIGINT NOT NULL DEFAULT 0,
     last_seq BIGINT NOT NULL DEFAULT 0,
-    logged_seq BIGINT NOT NULL DEFAULT 0,
+    logged_seq BIGINT NOT NULL DEFAULT -1,
     open BOOLEAN NOT NULL DEFAULT FALSE,
     locked BOOLEAN NOT NULL DEFAULT FALSE,
     archived BOOLEAN NOT NULL DEFAULT FALSE,

@@ -68,8 +68,8 @@ CREATE TABLE conversations (
     import_key TEXT UNIQUE,
     last_position BIGINT NOT NULL DEFAULT 0,
     last_seq BIGINT NOT NULL DEFAULT 0,
-    -- Changes up to here have their search entries.
-    logged_seq BIGINT NOT NULL DEFAULT 0,
+    -- Changes up to here have their search entries. At -1, not even the first title has one.
+    logged_seq BIGINT NOT NULL DEFAULT -1,
     -- Every account is a collaborator.
     open BOOLEAN NOT NULL DEFAULT FALSE,
     locked BOOLEAN NOT NULL DEFAULT FALSE,
@@ -303,8 +303,8 @@ CREATE TABLE snapshots (
     PRIMARY KEY (conversation, reply)
 );
 
--- The workspace-wide log that search indexes follow: a row for each message, renumbered when it changes.
--- Position 0 says that the whole conversation was purged.
+-- The workspace-wide log that search indexes follow: a row for each text, renumbered when it changes.
+-- Position 0 says that the whole conversation was purged. Below it are the title, the notes and the annotations.
 CREATE TABLE search_entries (
     conversation BIGINT NOT NULL,
     position BIGINT NOT NULL,

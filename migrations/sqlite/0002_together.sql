@@ -6,6 +6,9 @@ CREATE TABLE shared_texts (
     version BIGINT NOT NULL,
     -- The version that the last sending of the draft made.
     sent_version BIGINT NOT NULL,
+    -- For the notes: the version that their search entry stands for.
+    logged_version BIGINT NOT NULL DEFAULT 0,
     state BLOB NOT NULL,
     PRIMARY KEY (conversation, name)
 );
+CREATE INDEX notes_to_log ON shared_texts (conversation) WHERE name = 'notes' AND version > logged_version;

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use cothread_llm::Starter;
-use cothread_search::Embedder;
+use cothread_search::{Embedder, Endpoint};
 
 use crate::db::{Db, sql};
 use crate::models::{DEFAULT_WINDOW, checked_base_url};
+use crate::search::{self, EmbeddingModel};
 use crate::{accounts, serve};
 
 /// Shared AI conversations for teams: live, continued by anyone, found by meaning.
@@ -29,6 +30,16 @@ enum Command {
     /// Manage accounts. Works beside a running server
     #[command(subcommand)]
     User(UserCommand),
+    /// Build the search index anew, and embed what is waiting. Stop the server first
+    Reindex {
+        /// Embed every message again too, which can take hours
+        #[arg(long, env = "COTHREAD_VECTORS")]
+        vectors: bool,
+        #[command(flatten)]
+        store: Store,
+        #[command(flatten)]
+        embedding: Embedding,
+    },
 }
 
 #[derive(Subcommand)]
@@ -64,6 +75,19 @@ pub struct Store {
 }
 
 #[derive(Args)]
+pub struct Embedding {
+    /// The model for search by meaning: a Hugging Face name, a folder, its name at --embedding-url, or "off"
+    #[arg(long, env = "COTHREAD_EMBEDDING_MODEL", value_name = "MODEL", default_value = Embedder::DEFAULT_MODEL)]
+    embedding_model: String,
+    /// An OpenAI-compatible base ending in /v1, which is sent every message and query in place of a local model
+    #[arg(long, env = "COTHREAD_EMBEDDING_URL", value_name = "URL", value_parser = checked_base_url)]
+    embedding_url: Option<String>,
+    /// The key for that address
+    #[arg(long, env = "COTHREAD_EMBEDDING_KEY", value_name = "KEY", hide_env_values = true)]
+    embedding_key: Option<String>,
+}
+
+#[derive(Args)]
 pub struct Serve {
     /// The address to listen on; 0.0.0.0:3000 lets other machines in
     #[arg(long, env = "COTHREAD_LISTEN", default_value = "127.0.0.1:3000", value_name = "ADDRESS", value_parser = socket_address)]
@@ -86,9 +110,8 @@ pub struct Serve {
     /// The model that answers while no provider is set: a Hugging Face name or a folder
     #[arg(long, env = "COTHREAD_STARTER_MODEL", value_name = "MODEL", default_value = Starter::DEFAULT_MODEL)]
     pub starter_model: String,
-    /// The model for search by meaning: a Hugging Face name, a folder, or "off"
-    #[arg(long, env = "COTHREAD_EMBEDDING_MODEL", value_name = "MODEL", default_value = Embedder::DEFAULT_MODEL)]
-    pub embedding_model: String,
+    #[command(flatten)]
+    pub embedding: Embedding,
     /// 64 hex digits that encrypt stored secrets; without them a key is made in the data folder
     #[arg(long, env = "COTHREAD_SECRET_KEY", value_name = "HEX", hide_env_values = true)]
     pub secret_key: Option<String>,
@@ -118,7 +141,24 @@ fn checked_origin(text: &str) -> std::result::Result<String, String> {
     }
 }
 
+impl Embedding {
+    pub fn model(self) -> Option<EmbeddingModel> {
+        let (model, key) = (self.embedding_model, self.embedding_key.filter(|key| !key.is_empty()));
+        match self.embedding_url {
+            _ if model == "off" => None,
+            Some(base_url) => Some(EmbeddingModel::Remote(Endpoint { base_url, model, key })),
+            None => Some(EmbeddingModel::Local(model)),
+        }
+    }
+}
+
 impl Store {
+    async fn open_existing(&self) -> Result<Db> {
+        let known = self.database_url.is_some() || self.data_dir.is_dir();
+        ensure!(known, "there is no data folder at {}; give the server's --data-dir", self.data_dir.display());
+        self.open().await
+    }
+
     pub async fn open(&self) -> Result<Db> {
         let mut folder = std::fs::DirBuilder::new();
         #[cfg(unix)]
@@ -139,6 +179,9 @@ impl Cli {
             Some(Command::Serve(options)) => serve::serve(*options).await,
             Some(Command::User(UserCommand::Add { name, admin, store })) => add_user(&store, &name, admin).await,
             Some(Command::User(UserCommand::ResetPassword { name, store })) => reset_password(&store, &name).await,
+            Some(Command::Reindex { vectors, store, embedding }) => {
+                search::reindex(store.open_existing().await?, &store.data_dir, embedding.model(), vectors).await
+            }
         }
     }
 }
@@ -156,9 +199,7 @@ async fn add_user(store: &Store, name: &str, admin: bool) -> Result<()> {
 }
 
 async fn reset_password(store: &Store, name: &str) -> Result<()> {
-    let known = store.database_url.is_some() || store.data_dir.is_dir();
-    ensure!(known, "there is no data folder at {}; give the server's --data-dir", store.data_dir.display());
-    let db = store.open().await?;
+    let db = store.open_existing().await?;
     let served: Option<String> = sql!("SELECT address FROM workspace").one(&db).await?;
     let base = store.public_url.clone().or(served).unwrap_or_else(|| "http://127.0.0.1:3000".into());
     let link = accounts::reset_link(&db, name, &base).await?;

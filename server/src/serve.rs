@@ -51,8 +51,7 @@ pub async fn serve(options: Serve) -> Result<()> {
         temperature: Some(DEFAULT_TEMPERATURE),
     });
     let hub = Hub::start(site.clone());
-    let embedding_model = Some(options.embedding_model).filter(|model| model != "off");
-    let search = Search::start(hub.clone(), &data_dir.join("index"), embedding_model).await?;
+    let search = Search::start(hub.clone(), data_dir, options.embedding.model()).await?;
     let models = Models::new(hub.clone(), fixed, options.starter_model);
     let turns = Turns::start(hub.clone(), models.clone());
     let shares = Shares::new(hub.clone());

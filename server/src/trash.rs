@@ -24,7 +24,7 @@ const LARGE_TABLES: [(&str, &str, &str); 6] = [
     ("snapshots", "reply", "TRUE"),
     ("annotations", "id", "TRUE"),
     ("notices", "id", "TRUE"),
-    ("search_entries", "position", "position > 0"),
+    ("search_entries", "position", "position <> 0"),
     ("changes", "seq", "kind <> 'access'"),
 ];
 

@@ -17,6 +17,7 @@ mod workspace;
 use leptos::prelude::*;
 use leptos_router::components::{ParentRoute, Route, Router, Routes};
 use leptos_router::path;
+pub use search::related_conversations;
 
 use crate::browser::{self, clipboard};
 use crate::{api, widgets};

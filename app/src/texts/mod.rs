@@ -18,11 +18,13 @@ macro_rules! texts {
 }
 
 mod review;
+mod search;
 mod sharing;
 mod table;
 pub mod together;
 
 pub use review::review;
+pub use search::search;
 pub use sharing::sharing;
 pub use table::texts;
 

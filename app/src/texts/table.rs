@@ -177,19 +177,6 @@ texts! {
 
     // Search
     search: "Search", "搜索";
-    search_placeholder: "Search by word or by meaning", "按关键词或语义搜索";
-    search_lead: "Describe what was said, in English or Chinese. The words don't have to match.",
-        "用中文或英文描述要找的内容，不必与原文一致。";
-    this_conversation: "This conversation", "仅此对话";
-    results: "Results", "搜索结果";
-    preview: "The conversation around the result", "结果的上下文";
-    no_hits: "Nothing found. Try other words, or fewer.", "没有找到。换个说法，或少用几个词试试。";
-    meaning_downloading: "Searching by word only while the model for meaning downloads: {}%.",
-        "语义模型下载中（{}%），目前仅按关键词搜索。";
-    meaning_loading: "Getting search by meaning ready…", "正在准备语义搜索…";
-    meaning_unavailable: "Searching by word only. {}", "目前仅按关键词搜索：{}";
-    meaning_off: "Searching by word only: search by meaning is turned off on this server.", "此服务器已关闭语义搜索，仅按关键词搜索。";
-    meaning_behind: "{} messages can't be found by meaning yet.", "还有 {} 条消息暂不能按语义搜到。";
 
     // Import
     import: "Import", "导入";

@@ -1,9 +1,10 @@
 //! Times the release binary through its HTTP interface. `docs/performance.md` gives the method.
 //!
-//! Arguments: the names of the groups to run (all by default), `--postgres`, and `--texts FILE`.
+//! Arguments: the names of the groups to run (all by default), `--postgres`, `--texts FILE` and `--data FOLDER`.
 
 mod fan_out;
 mod measure;
+mod quality;
 mod search;
 mod storage;
 #[path = "../../tests/support/mod.rs"]
@@ -37,12 +38,13 @@ async fn main() {
     rustix::process::setrlimit(rustix::process::Resource::Nofile, limit).unwrap();
 
     let (mut store, mut texts, mut groups) = (Store::Sqlite, Texts::generated(), Vec::new());
-    let mut arguments = std::env::args().skip(1);
+    let (mut arguments, mut data) = (std::env::args().skip(1), None);
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
             "--bench" => {}
             "--postgres" => store = Store::Postgres,
             "--texts" => texts = Texts::from_file(&arguments.next().expect("--texts needs a file")),
+            "--data" => data = arguments.next().map(std::path::PathBuf::from),
             _ => groups.push(argument),
         }
     }
@@ -61,7 +63,9 @@ async fn main() {
             "turns" => turns::turns(&bench).await,
             "streams" => turns::streams(&bench).await,
             "watchers" => fan_out::watchers(&bench).await,
-            "search" => search::search(&bench).await,
+            "search" => search::search(&bench, &[10_000, 100_000]).await,
+            "million" => search::search(&bench, &[1_000_000]).await,
+            "quality" => quality::quality(&bench, data.as_deref().expect("quality needs --data FOLDER")).await,
             _ => panic!("there is no group called {group}"),
         }
     }

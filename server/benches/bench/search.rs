@@ -1,14 +1,16 @@
 //! Search with the default embedding model. Large workspaces get copies of real vectors, since embedding them takes hours.
 
 use rustix::process::Signal;
+use serde_json::json;
 use sqlx::{Connection, PgConnection, SqliteConnection};
 
 use crate::Bench;
 use crate::measure::{cpu, mebibytes, ms, repeated, report, spread, timed};
-use crate::support::client::until;
+use crate::support::client::{Client, until};
 use crate::support::server::Server;
 
 const EMBEDDED: usize = 500;
+const SHORT_CHARS: usize = 100;
 const QUERIES: [&str; 6] = [
     "partition",
     "why did the nightly job fail",
@@ -18,10 +20,15 @@ const QUERIES: [&str; 6] = [
     "集群 延迟",
 ];
 
+/// Each is asked once, so that no word's synonyms are known yet.
+const UNSEEN: &str = "holiday budget,who approved the contract,slow dashboard,reset my password,客户 投诉,memory leak in the parser,\
+    季度 销售 报告,onboarding checklist,broken link,when is the next release,rotate certificates,会议 纪要,disk is full,\
+    translate this email,招聘 计划,flaky browser test,refund policy,how to merge two branches,用户 登录 失败,office move";
+
 /// Gives each waiting message the vectors of one that was really embedded.
 const PREPARE: &str = "
     CREATE TEMPORARY TABLE real_vectors AS SELECT ROW_NUMBER() OVER () - 1 AS slot, vectors
-        FROM search_entries WHERE vectors IS NOT NULL LIMIT 500;
+        FROM search_entries WHERE vectors IS NOT NULL ORDER BY text_number LIMIT 500;
     CREATE INDEX real_slots ON real_vectors (slot);
     UPDATE search_entries SET waiting = NULL, vector_number = text_number,
         vectors = (SELECT vectors FROM real_vectors WHERE slot = (text_number + position) % 500) WHERE waiting IS NOT NULL;";
@@ -37,20 +44,26 @@ async fn prepare_vectors(server: &Server) {
     }
 }
 
-pub async fn search(bench: &Bench) {
+async fn embedding(server: &Server, user: &Client, what: &str, file: String) {
+    let (before, count) = (cpu(server), file.lines().count());
+    user.import(file).await.ok();
+    user.indexed().await;
+    let rate = count as f64 / (cpu(server) - before).as_secs_f64();
+    report(format!("{what} embedded in a second of CPU"), format!("{rate:.0}"));
+}
+
+pub async fn search(bench: &Bench, sizes: &[usize]) {
     let (mut server, user) = bench.server(&[("COTHREAD_EMBEDDING_MODEL", "")]).await;
     let chat = user.create().await;
     chat.say("warm up").await;
     user.indexed().await;
-    let before = cpu(&server);
-    user.import(bench.texts.workspace(EMBEDDED)).await.ok();
-    user.indexed().await;
-    report(
-        "messages embedded in a second of CPU",
-        format!("{:.0}", EMBEDDED as f64 / (cpu(&server) - before).as_secs_f64()),
-    );
+    embedding(&server, &user, "messages", bench.texts.workspace(EMBEDDED)).await;
+    let short = bench.texts.first(EMBEDDED).map(|text| text.chars().take(SHORT_CHARS).collect::<String>());
+    let short = short.map(|text| format!("{}\n", json!({"conversation": "Short", "author": "A", "text": text})));
+    embedding(&server, &user, &format!("their first {SHORT_CHARS} characters"), short.collect()).await;
 
-    for (added, total) in [(10_000, 10_000), (90_000, 100_000)] {
+    for (number, &total) in sizes.iter().enumerate() {
+        let added = total - sizes[..number].last().unwrap_or(&0);
         for model in ["off", ""] {
             server.stop(Signal::TERM).await;
             prepare_vectors(&server).await;
@@ -63,11 +76,14 @@ pub async fn search(bench: &Bench) {
         }
         let first = timed(user.search(&[("q", "first"), ("mode", "semantic")])).await;
         report(format!("{total} messages: the first search, which loads the model"), ms(first));
-        for mode in ["hybrid", "keyword"] {
+        let unseen: Vec<_> = UNSEEN.split(',').collect();
+        let search = async |round: usize| user.search(&[("q", unseen[round]), ("limit", "10")]).await.ok();
+        report("  hybrid, with words that nobody has searched for", repeated(unseen.len(), search).await);
+        for (name, value) in [("mode", "hybrid"), ("mode", "keyword"), ("author", "A"), ("kind", "agent")] {
             let search = async |round: usize| {
-                user.search(&[("q", QUERIES[round % QUERIES.len()]), ("mode", mode), ("limit", "10")]).await.ok()
+                user.search(&[("q", QUERIES[round % QUERIES.len()]), (name, value), ("limit", "10")]).await.ok()
             };
-            report(format!("  {mode}"), repeated(300, search).await);
+            report(format!("  {name}={value}"), repeated(300, search).await);
         }
         let (mut by_word, mut by_meaning) = (Vec::new(), Vec::new());
         for round in 0..10 {

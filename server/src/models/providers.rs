@@ -149,7 +149,7 @@ fn provider_failed(cause: impl ToString) -> Problem {
 /// The model that answers questions now.
 #[utoipa::path(get, path = "/model", tag = "models", responses((status = 200, body = CurrentModel)))]
 async fn current_model(State(models): State<Models>, Anyone(caller): Anyone) -> Result<Json<CurrentModel>> {
-    if caller.guest && caller.readable_conversations(&models.hub.site.db, None).await?.is_empty() {
+    if caller.guest && caller.readable_conversations(&models.hub.site.db, None, None).await?.is_empty() {
         caller.needs_account()?;
     }
     Ok(Json(models.current().await?.describe()))

@@ -9,27 +9,16 @@ use cothread_search::{Entry, Key, Writer};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep, sleep_until};
 
+use super::embedding::REQUEUE;
+use super::sources::{COLUMNS, JOINS, SIZE, Source, indexed_kind};
 use super::{Search, log};
-use crate::db::{how_many_at_once, record, sql};
+use crate::db::{args, for_rows, how_many_at_once, sql};
 use crate::problem::{Result, contained};
 
 /// A commit of the index costs several syncs, so changes gather for this long between two.
 const GATHER: Duration = Duration::from_millis(300);
 const ENTRIES_AT_ONCE: i64 = 500;
 const VECTORS_AT_ONCE: i64 = 2000;
-
-record! {
-    struct Changed {
-        number: i64,
-        conversation: i64,
-        position: i64,
-        has_vectors: bool,
-        author: Option<String>,
-        created_at: Option<i64>,
-        /// Missing or empty once deleted.
-        text: Option<String>,
-    }
-}
 
 impl Search {
     pub(super) async fn follow(self, writer: Writer) {
@@ -58,6 +47,7 @@ impl Search {
         let (mut cursor, mut more) = (committed, true);
         while more && (cursor == committed || Instant::now() < deadline) {
             more = log::carry_changes(&self.hub).await?;
+            log::carry_notes(&self.hub.site.db).await?;
             while self.index_texts(writer, &mut cursor).await? {
                 if Instant::now() >= deadline + GATHER {
                     more = true;
@@ -84,30 +74,25 @@ impl Search {
 
     /// Returns whether there may be more.
     async fn index_texts(&self, writer: &Arc<Mutex<Writer>>, cursor: &mut i64) -> Result<bool> {
-        const SELECT: &str = "SELECT e.text_number, e.conversation, e.position, e.vector_number IS NOT NULL,
-                m.author_name, m.created_at, m.content";
-        const FROM: &str = "FROM search_entries e
-            LEFT JOIN messages m ON m.conversation = e.conversation AND m.position = e.position
-            WHERE e.text_number > $1 ORDER BY e.text_number LIMIT $2";
-        let (db, sizes) = (&self.hub.site.db, format!("SELECT CAST(octet_length(m.content) AS BIGINT) {FROM}"));
-        let sizes: Vec<Option<i64>> = sql!(sizes, *cursor, ENTRIES_AT_ONCE).all(db).await?;
+        let from = format!("FROM search_entries e {JOINS} WHERE e.text_number > $1 ORDER BY e.text_number LIMIT $2");
+        let db = &self.hub.site.db;
+        let sizes: Vec<Option<i64>> = sql!(format!("SELECT {SIZE} {from}"), *cursor, ENTRIES_AT_ONCE).all(db).await?;
         let (taken, more) = how_many_at_once(sizes.into_iter(), ENTRIES_AT_ONCE as usize);
-        let changed: Vec<Changed> = sql!(format!("{SELECT} {FROM}"), *cursor, taken as i64).all(db).await?;
-        let Some(last) = changed.last().map(|entry| entry.number) else { return Ok(false) };
+        let text = format!("SELECT e.text_number, e.vector_number IS NOT NULL, {COLUMNS} {from}");
+        let changed: Vec<(i64, bool, Source)> = sql!(text, *cursor, taken as i64).all(db).await?;
+        let Some(last) = changed.last().map(|(number, ..)| *number) else { return Ok(false) };
         let (writer, index) = (writer.clone(), self.index.clone());
         let apply = move || {
             let mut writer = writer.lock();
-            for Changed { conversation, position, has_vectors, author, created_at, text, .. } in changed {
-                let key = Key { conversation, position };
+            for (_, has_vectors, mut source) in changed {
+                let (key, kind, created_at) = (source.key(), indexed_kind(source.kind()), source.created_at);
                 if !has_vectors {
                     index.remove_vectors(key);
                 }
-                match (&author, &text, created_at) {
-                    _ if position == 0 => writer.remove_conversation(conversation),
-                    (Some(author), Some(text), Some(created_at)) if !text.is_empty() => {
-                        writer.put(Entry { key, author, text, created_at })?;
-                    }
-                    _ => writer.remove(key),
+                match source.take_text() {
+                    _ if key.position == 0 => writer.remove_conversation(key.conversation),
+                    Some(text) => writer.put(Entry { key, kind, author: &source.author, text: &text, created_at })?,
+                    None => writer.remove(key),
                 }
             }
             Ok::<(), cothread_search::Error>(())
@@ -126,13 +111,21 @@ impl Search {
         let Some(last) = stored.last().map(|row| row.0) else { return Ok(false) };
         let (more, index) = (stored.len() as i64 == VECTORS_AT_ONCE, self.index.clone());
         let put = move || {
-            for (_, conversation, position, vectors) in stored {
-                if let Err(error) = index.put_vectors(Key { conversation, position }, &vectors) {
-                    tracing::warn!("a message's stored vectors were passed over: {error}");
+            let mut damaged = Vec::new();
+            for (number, conversation, position, vectors) in stored {
+                match index.put_vectors(Key { conversation, position }, &vectors) {
+                    Ok(()) => {}
+                    Err(cothread_search::Error::DamagedVectors) => damaged.push(args![number]),
+                    Err(error) => tracing::warn!("a message's stored vectors were passed over: {error}"),
                 }
             }
+            damaged
         };
-        tokio::task::spawn_blocking(put).await?;
+        let damaged = tokio::task::spawn_blocking(put).await?;
+        if !damaged.is_empty() {
+            for_rows(format!("{REQUEUE} WHERE vector_number IN ({{rows}})"), damaged).run(&self.hub.site.db).await?;
+            self.embedder_wanted.notify_one();
+        }
         self.vector_cursor.store(last, SeqCst);
         Ok(more)
     }

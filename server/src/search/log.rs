@@ -3,7 +3,8 @@
 //! A post only leaves its conversation ahead of `logged_seq`. Numbers are drawn here, in batches, under the workspace
 //! row's lock, so posts never queue on that lock and no late commit is skipped.
 
-use crate::db::{Tx, args, for_rows, sql};
+use super::sources::NOTES;
+use crate::db::{Db, Tx, args, for_rows, sql};
 use crate::feed::{Edit, Hub};
 use crate::id::Id;
 use crate::problem::Result;
@@ -24,12 +25,19 @@ pub async fn carry_changes(hub: &Hub) -> Result<bool> {
         ORDER BY updated_at DESC LIMIT 500";
     const SPANS: &str = "SELECT id, logged_seq, last_seq, purged FROM conversations WHERE id IN ({rows})";
     const ENTER: &str = "INSERT INTO search_entries (conversation, position, text_number, waiting)
-        SELECT c.conversation, c.subject, MAX(c.seq + v.column4), MIN(CASE c.kind WHEN 'import' THEN 1 ELSE 0 END)
+        SELECT c.conversation, CASE c.kind WHEN 'annotation' THEN -2 - c.subject ELSE c.subject END,
+            MAX(c.seq + v.column4), MIN(CASE c.kind WHEN 'import' THEN 1 ELSE 0 END)
         FROM ({rows}) v CROSS JOIN changes c
-        WHERE c.conversation = v.column1 AND c.seq > v.column2 AND c.seq <= v.column3 AND c.kind IN ('text', 'import')
-        GROUP BY c.conversation, c.subject
+        WHERE c.conversation = v.column1 AND c.seq > v.column2 AND c.seq <= v.column3
+            AND c.kind IN ('text', 'import', 'annotation')
+        GROUP BY 1, 2
         ON CONFLICT (conversation, position) DO UPDATE
         SET text_number = excluded.text_number, waiting = excluded.waiting, vector_number = NULL, vectors = NULL";
+    const TITLES: &str = "INSERT INTO search_entries (conversation, position, text_number)
+        SELECT n.id, -1, v.column4 FROM ({rows}) v CROSS JOIN conversations n
+        WHERE n.id = v.column1 AND n.title_from IS NULL AND (v.column2 < 0 OR EXISTS (SELECT 1 FROM changes c
+            WHERE c.conversation = v.column1 AND c.seq > v.column2 AND c.seq <= v.column3 AND c.kind = 'details'))
+        ON CONFLICT (conversation, position) DO UPDATE SET text_number = excluded.text_number";
     const BURY: &str = "INSERT INTO search_entries (conversation, position, text_number) {rows}";
     const ADVANCE: &str = "UPDATE conversations SET logged_seq = v.column2 FROM ({rows}) v WHERE id = v.column1";
 
@@ -38,10 +46,10 @@ pub async fn carry_changes(hub: &Hub) -> Result<bool> {
         return Ok(false);
     }
     let mut edit = Edit::begin(hub, behind.clone()).await?;
-    let mut number = draw_numbers(&mut edit.tx, CHANGES_AT_ONCE).await?;
+    let mut number = draw_numbers(&mut edit.tx, CHANGES_AT_ONCE + behind.len() as i64).await?;
     let spans: Vec<(Id, i64, i64, bool)> =
         for_rows(SPANS, behind.iter().map(|id| args![*id])).all(&mut edit.tx).await?;
-    let (mut entered, mut buried, mut advanced) = (vec![], vec![], vec![]);
+    let (mut entered, mut titles, mut buried, mut advanced) = (vec![], vec![], vec![], vec![]);
     // Every conversation gets a share, so that a large import never holds up a post.
     let share = CHANGES_AT_ONCE / spans.len() as i64;
     let mut more = behind.len() == 500;
@@ -51,14 +59,36 @@ pub async fn carry_changes(hub: &Hub) -> Result<bool> {
             buried.push(args![id, 0, number + 1]);
         } else {
             entered.push(args![id, after, through, number - after]);
+            titles.push(args![id, after, through, number + share + 1]);
         }
         advanced.push(args![id, through]);
-        number += share;
+        number += share + 1;
         more |= through < last;
     }
-    for statement in [for_rows(ENTER, entered), for_rows(BURY, buried), for_rows(ADVANCE, advanced)] {
-        statement.run(&mut edit.tx).await?;
+    for (text, rows) in [(ENTER, entered), (TITLES, titles), (BURY, buried), (ADVANCE, advanced)] {
+        for_rows(text, rows).run(&mut edit.tx).await?;
     }
     edit.commit().await?;
     Ok(more)
+}
+
+/// The notes are not in the feed, so their own version says when they have changed.
+pub async fn carry_notes(db: &Db) -> Result<()> {
+    const BEHIND: &str = "name = 'notes' AND version > logged_version";
+    const ENTER: &str = "INSERT INTO search_entries (conversation, position, text_number) {rows}
+        ON CONFLICT (conversation, position) DO UPDATE SET text_number = excluded.text_number";
+    let behind: Vec<Id> = sql!(format!("SELECT conversation FROM shared_texts WHERE {BEHIND}")).all(db).await?;
+    if behind.is_empty() {
+        return Ok(());
+    }
+    let mut tx = db.write().await?;
+    let before = draw_numbers(&mut tx, behind.len() as i64).await?;
+    let advance = format!(
+        "UPDATE shared_texts SET logged_version = version WHERE {BEHIND} AND conversation IN ({{rows}}) RETURNING conversation"
+    );
+    let advanced: Vec<Id> = for_rows(advance, behind.into_iter().map(|id| args![id])).all(&mut tx).await?;
+    for_rows(ENTER, advanced.into_iter().zip(before + 1..).map(|(id, number)| args![id, NOTES, number]))
+        .run(&mut tx)
+        .await?;
+    Ok(tx.commit().await?)
 }

@@ -1,23 +1,32 @@
 //! Search. The index is derived from the database: it follows a log, and its hits are loaded through the viewer.
 
 mod embedding;
+mod filters;
+mod finding;
 mod follower;
 mod log;
-mod routes;
+mod recall;
+mod reindex;
+mod related;
+mod sources;
+mod status;
 
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 
 use anyhow::Context;
 use cothread_app::wire::Meaning;
 use cothread_search::{Embedder, Index, Scope};
+pub use embedding::EmbeddingModel;
 use parking_lot::Mutex;
 use quick_cache::sync::Cache;
-pub use routes::routes;
+pub use reindex::reindex;
 use tokio::sync::{Notify, OnceCell, watch};
 use tokio::time::Instant;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use crate::db::sql;
 use crate::feed::Hub;
@@ -40,8 +49,8 @@ pub struct Parts {
     /// Someone has searched, or there are messages to embed.
     embedder_wanted: Notify,
     vectors_stored: Notify,
-    /// By user and their `reach`, which changes whenever the scope does.
-    scopes: Cache<(Id, i64), Arc<Scope>>,
+    /// By user and their `reach`, which changes whenever the scope does; or by conversation alone.
+    scopes: Cache<(Id, Option<i64>), Arc<Scope>>,
 }
 
 impl Deref for Search {
@@ -52,9 +61,22 @@ impl Deref for Search {
     }
 }
 
+pub fn routes(search: Search) -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(finding::search_messages))
+        .routes(routes!(related::related_conversations))
+        .routes(routes!(status::status))
+        .with_state(search)
+}
+
+fn folder(data_dir: &Path) -> PathBuf {
+    data_dir.join("index")
+}
+
 impl Search {
     /// With no `embedding_model`, search is by word alone.
-    pub async fn start(hub: Hub, folder: &Path, embedding_model: Option<String>) -> anyhow::Result<Self> {
+    pub async fn start(hub: Hub, data_dir: &Path, embedding_model: Option<EmbeddingModel>) -> anyhow::Result<Self> {
+        let folder = &folder(data_dir);
         let (identity, logged): (String, i64) =
             sql!("SELECT identity, search_number FROM workspace").one(&hub.site.db).await?;
         let open = || cothread_search::open(folder, &identity).context("the search index could not be opened");
@@ -75,7 +97,7 @@ impl Search {
             vector_cursor: AtomicI64::new(0),
             embedder_wanted: Notify::new(),
             vectors_stored: Notify::new(),
-            scopes: Cache::new(256),
+            scopes: Cache::new(512),
         }));
         tokio::spawn(search.clone().follow(writer));
         if let Some(model) = embedding_model {

@@ -83,6 +83,11 @@ impl Document {
     }
 }
 
+/// What a stored document says.
+pub fn plain_text(state: &[u8]) -> Result<String> {
+    Ok(Document::load(state)?.content())
+}
+
 fn apply(edit: &mut TransactionMut, update: Update) -> Result<()> {
     edit.apply_update(update).map_err(|error| malformed(&error.to_string()))?;
     if edit.has_missing_updates() { Err(out_of_step()) } else { Ok(()) }

@@ -8,6 +8,7 @@ mod sending;
 mod texts;
 mod writing;
 
+pub use document::plain_text;
 use rooms::Rooms;
 use sending::Sender;
 use texts::Texts;

@@ -15,7 +15,7 @@ use axum::http::request::Parts;
 pub use caller::{Admin, Anyone, Caller, SESSION_COOKIE, cookie_value};
 use cothread_app::wire::Role;
 pub use link::Link;
-pub use reach::{Found, collaborates};
+pub use reach::collaborates;
 pub use roles::{Collaborator, Contributor, Owner};
 pub use row::MessageRow;
 

@@ -2,20 +2,9 @@
 
 use super::Caller;
 use crate::clock;
-use crate::db::{Db, args, for_rows, record, sql};
+use crate::db::{Db, FromRow, args, for_rows, sql};
 use crate::id::Id;
 use crate::problem::Result;
-
-record! {
-    pub struct Found {
-        pub conversation: Id,
-        pub position: i64,
-        pub title: String,
-        pub author: String,
-        pub created_at: i64,
-        pub content: String,
-    }
-}
 
 /// The SQL condition that a user reads all of a conversation at a time. Each argument is an SQL expression.
 pub fn collaborates(conversation: &str, user: &str, now: &str) -> String {
@@ -36,24 +25,30 @@ impl Caller {
     /// For a row `r` of those and its conversation `c`: the caller reads all of it.
     pub const READS_ALL: &str = "(c.open AND NOT $3 OR r.role <> 'visitor')";
 
-    /// Those that they read all of; with a folded `tag`, only those that have it.
-    pub async fn readable_conversations(&self, db: &Db, tag: Option<&str>) -> Result<Vec<Id>> {
+    /// Those that they read all of; if given, only those with a folded `tag`, or in or out of the archive.
+    pub async fn readable_conversations(&self, db: &Db, tag: Option<&str>, archived: Option<bool>) -> Result<Vec<Id>> {
         let text = format!(
             "SELECT c.id FROM ({}) r CROSS JOIN conversations c WHERE c.id = r.conversation AND c.trashed_at IS NULL
-             AND {} AND ($4 = '' OR (SELECT name FROM tags WHERE conversation = c.id AND folded = $4) IS NOT NULL)",
+             AND {} AND ($4 = '' OR (SELECT name FROM tags WHERE conversation = c.id AND folded = $4) IS NOT NULL)
+             AND (c.archived = $5 OR $6)",
             Self::CONVERSATIONS,
             Self::READS_ALL,
         );
-        Ok(sql!(text, self.id, clock::now(), self.guest, tag.unwrap_or_default()).all(db).await?)
+        let (tag, either) = (tag.unwrap_or_default(), archived.is_none());
+        Ok(sql!(text, self.id, clock::now(), self.guest, tag, archived.unwrap_or_default(), either).all(db).await?)
     }
 
-    /// Those of the named messages that exist and that the caller may read now, in no particular order.
-    pub async fn readable_messages(&self, db: &Db, wanted: impl IntoIterator<Item = (Id, i64)>) -> Result<Vec<Found>> {
+    /// Selects `columns` for each conversation and position that the caller may read now, in no particular order.
+    /// Those are the table `e`, which `joins` follow.
+    pub async fn readable<T: FromRow>(
+        &self,
+        db: &Db,
+        columns: &str,
+        joins: &str,
+        wanted: impl IntoIterator<Item = (Id, i64)>,
+    ) -> Result<Vec<T>> {
         let text = format!(
-            "SELECT m.conversation, m.position, (SELECT title FROM conversations WHERE id = v.column1), m.author_name,
-                m.created_at, m.content
-             FROM ({{rows}}) v CROSS JOIN messages m
-             WHERE m.conversation = v.column1 AND m.position = v.column2 AND NOT m.deleted AND {}",
+            "SELECT {columns} FROM (SELECT v.column1 AS conversation, v.column2 AS position FROM ({{rows}}) v WHERE {}) e {joins}",
             collaborates("v.column1", "v.column3", "v.column4")
         );
         let now = clock::now();

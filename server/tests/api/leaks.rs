@@ -143,7 +143,9 @@ impl Story {
                 return self.begin_reply(question).await;
             }
             3 => match chat.act(&format!("/messages/{position}/retry")).await {
-                answer if answer.status == 204 => return self.begin_reply(message.question().unwrap_or(position)).await,
+                answer if answer.status == 204 => {
+                    return self.begin_reply(message.question().unwrap_or(position)).await;
+                }
                 answer => answer,
             },
             4..7 => return drop(self.post(&chat, false, Some(position)).await),
@@ -167,7 +169,8 @@ impl Story {
         let mut choice = json!({"masks": MASKS, "live": live});
         choice["positions"] = chosen.iter().map(|message| message.position).collect();
         chosen.retain(|message| !message.replaced && !message.deleted);
-        let in_chosen = |marker: &&String| marker.starts_with("zq") && chosen.iter().any(|it| it.content.contains(*marker));
+        let in_chosen =
+            |marker: &&String| marker.starts_with("zq") && chosen.iter().any(|it| it.content.contains(*marker));
         self.released.extend(self.planted.iter().filter(in_chosen).cloned());
         let mut ticked = self.files.clone();
         ticked.retain(|(_, at, _)| chosen.iter().any(|message| message.position == *at) && self.random.random());
@@ -254,10 +257,13 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
     let (mut unfilled, mut addresses): (Vec<String>, _) =
         (routes.map(|(path, _)| path.clone()).chain(crate::page_routes()).collect(), Vec::new());
     while let Some(path) = unfilled.pop() {
-        let Some((start, (name, end))) = path.split_once('{').map(|(start, rest)| (start, rest.split_once('}').unwrap()))
+        let Some((start, (name, end))) =
+            path.split_once('{').map(|(start, rest)| (start, rest.split_once('}').unwrap()))
         else {
             let queries = match path.rsplit('/').next().unwrap() {
-                "messages" => vec!["?html=true&annotations=true".into(), "?only=wrong".into(), "?around=2&limit=3".into()],
+                "messages" => {
+                    vec!["?html=true&annotations=true".into(), "?only=wrong".into(), "?around=2&limit=3".into()]
+                }
                 "events" => vec!["?after=0&html=true&sidebar=true".into()],
                 "search" => vec!["?q=note".into(), format!("?q=note&conversation={}", owner.id)],
                 _ => vec![String::new()],

@@ -34,6 +34,8 @@ mod pages;
 mod restarts;
 mod roles;
 mod search;
+mod search_filters;
+mod search_upkeep;
 #[path = "../support/mod.rs"]
 mod support;
 mod together;

@@ -95,6 +95,7 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("DELETE /trash/{id}", TRASH, ""),
     ("PATCH C/bookmark", READERS, r#"{"pinned": true, "read_position": 1}"#),
     ("GET C/events", READERS, ""),
+    ("GET C/related", COLLABORATORS, ""),
     ("GET C/members", COLLABORATORS, ""),
     ("POST C/members", OWNER, r#"{"name": "Admin"}"#),
     ("PATCH C/members/{user}", OWNER, r#"{"role": "owner"}"#),

@@ -20,6 +20,10 @@ pub enum Error {
     Runtime(String),
     #[error("The embedding model can't be used: {0}.")]
     Model(String),
+    #[error("The embeddings endpoint failed: {0}.")]
+    Service(String),
+    #[error("The embeddings endpoint refused the request: {0}.")]
+    Refused(String),
 }
 
 impl Error {

@@ -1,9 +1,10 @@
 use std::path::Path;
 use std::sync::{Arc, PoisonError, RwLock, RwLockWriteGuard};
 
+use crate::recall::Recall;
 use crate::vectors::{self, VectorStore};
-use crate::words::{Segment, WordStore};
-use crate::{Entry, Hit, Key, Query, Result, ranking};
+use crate::words::{QueryTerms, Segment, WordScores, WordStore};
+use crate::{Embedder, Entry, Hit, Key, Query, QueryVector, Question, Result, Scope, ranking, related};
 
 /// Opens the index in `dir`, which must hold nothing else.
 ///
@@ -26,7 +27,7 @@ struct Shared {
 }
 
 impl Index {
-    /// Replaces a message's vectors with what [`Embedder::message`](crate::Embedder::message) returned. They are found
+    /// Replaces a message's vectors with what [`Embedder::messages`] returned. They are found
     /// only while the message itself is in the index.
     pub fn put_vectors(&self, key: Key, vectors: &[u8]) -> Result<()> {
         let pieces = vectors::unpack(vectors)?;
@@ -38,8 +39,28 @@ impl Index {
     }
 
     /// Returns the best hits, best first. Blocks.
-    pub fn search(&self, query: &Query) -> Result<Vec<Hit>> {
-        ranking::rank(query, &self.segments(), &self.0.vectors)
+    ///
+    /// `vector` is asked for the query's vector as late as possible, so that another thread can make it meanwhile.
+    /// Without one, a hybrid search goes by words.
+    pub fn search(&self, query: &Query, vector: impl FnOnce() -> Option<QueryVector>) -> Result<Vec<Hit>> {
+        if query.text.trim().is_empty() {
+            return Ok(Vec::new());
+        }
+        let segments = self.segments();
+        let words = WordScores::new(&segments, query, &QueryTerms::new(query.text))?;
+        Ok(ranking::rank(query, &words, &self.0.vectors, vector)?.into_iter().map(|ranked| ranked.hit).collect())
+    }
+
+    /// The positions of what people and the model said that bears on a question, best first; none if nothing does.
+    /// A later correction comes just before what it corrects. Blocks.
+    pub fn recall(&self, question: &Question, embedder: Option<&Embedder>) -> Result<Vec<i64>> {
+        Recall { question, segments: &self.segments(), vectors: &self.0.vectors, embedder }.positions()
+    }
+
+    /// The conversations in scope that are most like this one, with their likeness, best first. `None` if it has no
+    /// vectors yet. Blocks.
+    pub fn related(&self, embedder: &Embedder, conversation: i64, scope: &Scope) -> Result<Option<Vec<(i64, f32)>>> {
+        related::related(&self.0.vectors.read().unwrap_or_else(PoisonError::into_inner), embedder, conversation, scope)
     }
 
     fn segments(&self) -> Arc<[Segment]> {

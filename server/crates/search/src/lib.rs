@@ -3,10 +3,14 @@
 //! [`open`] gives the [`Index`] that searches and the [`Writer`] that feeds it words. An [`Embedder`] turns messages
 //! and queries into vectors, and [`snippet`] shows why a message was found.
 
+mod cues;
 mod embedder;
 mod error;
 mod index;
+mod period;
 mod ranking;
+mod recall;
+mod related;
 mod scope;
 mod shortlist;
 mod snippet;
@@ -15,23 +19,37 @@ mod words;
 
 use std::ops::Range;
 
-pub use embedder::Embedder;
+pub use embedder::{Embedder, Endpoint};
 pub use error::{Error, Result};
 pub use index::{Index, Writer, open};
+pub use recall::Question;
 pub use scope::Scope;
 pub use snippet::{Snippet, snippet};
-pub use vectors::{QueryVector, pack_vectors};
+pub use vectors::{QueryVector, message_vector, pack_vectors};
+pub use words::Synonyms;
 
-/// Names a message. Positions have no gaps, so a message's neighbours are one position away.
+/// Names an entry. Messages' positions start at 1 and have no gaps, so a message's neighbours are one position away.
+/// A conversation's other texts have positions below 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key {
     pub conversation: i64,
     pub position: i64,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Human,
+    Agent,
+    Summary,
+    Title,
+    Annotation,
+    Notes,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Entry<'a> {
     pub key: Key,
+    pub kind: Kind,
     pub author: &'a str,
     /// Markdown.
     pub text: &'a str,
@@ -47,12 +65,24 @@ pub enum Mode {
     Semantic,
 }
 
+/// Narrows a search before its best hits are taken.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    /// Words that are all in the author's name.
+    pub author: Option<String>,
+    /// Any kind, if empty.
+    pub kinds: Vec<Kind>,
+    pub times: Option<Range<i64>>,
+    /// Only positions below this.
+    pub before: Option<i64>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
     pub text: &'a str,
-    /// Without one, every mode searches by words.
-    pub vector: Option<&'a QueryVector>,
+    pub synonyms: &'a Synonyms,
     pub scope: &'a Scope,
+    pub filter: &'a Filter,
     pub mode: Mode,
     pub limit: usize,
 }

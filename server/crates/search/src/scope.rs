@@ -23,6 +23,10 @@ impl Scope {
         self.conversations.contains(&conversation)
     }
 
+    pub fn without(&self, conversation: i64) -> Self {
+        self.conversations.iter().copied().filter(|other| *other != conversation).collect()
+    }
+
     /// The conversations, when looking each one up beats reading through all of `rows`.
     pub(crate) fn if_narrow(&self, rows: usize) -> Option<impl Iterator<Item = i64>> {
         (self.conversations.len() <= 1 + rows / 500).then(|| self.conversations.iter().copied())

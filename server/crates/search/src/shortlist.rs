@@ -10,6 +10,11 @@ impl<T: Ord + Copy> Shortlist<T> {
         Self { items: Vec::new(), length, bar: None }
     }
 
+    /// What an item must exceed in order to stay.
+    pub fn bar(&self) -> Option<T> {
+        self.bar
+    }
+
     /// Lets a caller skip costly checks for an item that would not stay.
     #[inline]
     pub fn wants(&self, item: T) -> bool {

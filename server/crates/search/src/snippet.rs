@@ -5,13 +5,15 @@ use std::ops::Range;
 use foldhash::HashMap;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::words::{QueryTerms, Role, tokenize};
+use crate::words::{QueryTerms, Role, Synonyms, tokenize};
 
 /// In characters.
 const LENGTH: usize = 200;
 const LEAD_IN: usize = 40;
 /// How far an end moves to avoid cutting a word, in bytes.
 const WORD_REACH: usize = 16;
+/// A synonym that is worth less is too loose to mark.
+const CLOSE_SYNONYM: f32 = 0.65;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snippet {
@@ -23,20 +25,25 @@ pub struct Snippet {
 
 struct Mark {
     range: Range<usize>,
+    /// Which word or phrase of the query it stands for.
     term: usize,
+    weight: usize,
 }
 
-/// Shows the passage with most of the query's words or, if it has none of them, the start of `piece`.
-pub fn snippet(text: &str, query: &str, piece: Option<Range<usize>>) -> Snippet {
+/// Shows the passage with most of the query's words, else with their close synonyms, else the start of `piece`.
+pub fn snippet(text: &str, query: &str, synonyms: &Synonyms, piece: Option<Range<usize>>) -> Snippet {
     let plain = Plain::new(text);
     // The text may have been edited since it was embedded.
     let piece = piece.filter(|piece| piece.start < piece.end && piece.end <= text.len());
     let piece = piece.map(|piece| plain.offset_of(piece.start)..plain.offset_of(piece.end)).unwrap_or_default();
     let text = plain.text.trim_end();
     let query = QueryTerms::new(query);
-    let marks = marks(text, &query);
+    let mut marks = marks(text, &query);
+    if marks.is_empty() {
+        marks = synonym_marks(text, synonyms);
+    }
 
-    let wanted = match best_mark(text, &marks, &query, &piece) {
+    let wanted = match best_mark(text, &marks, &piece) {
         Some(mark) => step_back(text, mark.range.start, LEAD_IN),
         None => piece.start,
     };
@@ -105,46 +112,76 @@ fn is_cjk_bold_mark(markdown: &str, at: usize) -> bool {
     })
 }
 
-/// Where the query's words are, in order.
+/// Where the query's words and phrases are, in order.
 fn marks(text: &str, query: &QueryTerms) -> Vec<Mark> {
-    let terms = query.terms.iter().enumerate().filter(|(_, term)| term.role != Role::Character);
+    let terms = query.terms.iter().enumerate().filter(|(_, term)| term.role != Role::Character && !term.is_quoted);
     let terms: HashMap<&str, usize> = terms.map(|(number, term)| (term.stem.as_str(), number)).collect();
-    let mut marks = Vec::new();
+    let (mut marks, mut wording) = (Vec::new(), Vec::new());
     tokenize(text, |token| {
+        if token.role.is_in_wording() && !query.phrases.is_empty() {
+            wording.push((token.spelling.to_owned(), token.range.clone()));
+        }
         let completes = query.prefix.as_ref().filter(|(_, prefix)| token.spelling.starts_with(prefix));
         if let Some(&term) = terms.get(token.stem).or(completes.map(|(term, _)| term)) {
-            marks.push(Mark { range: token.range, term });
+            marks.push(Mark {
+                range: token.range,
+                term,
+                weight: if query.terms[term].role == Role::Word { 100 } else { 25 },
+            });
         }
     });
+    // The parts of a name say nothing more where the whole is there.
+    for word in query.words.iter().filter(|word| !word.parts.is_empty()) {
+        if marks.iter().any(|mark| mark.term == word.term) {
+            marks.retain(|mark| !word.parts.contains(&mark.term) || query.terms[mark.term].role == Role::Word);
+        }
+    }
+    for (term, phrase) in (query.terms.len()..).zip(&query.phrases) {
+        let runs = wording.windows(phrase.len()).filter(|run| run.iter().map(|(spelling, _)| spelling).eq(phrase));
+        marks.extend(runs.map(|run| Mark { range: run[0].1.start..run[run.len() - 1].1.end, term, weight: 1000 }));
+    }
+    marks.sort_by_key(|mark| mark.range.start);
+    marks
+}
+
+fn synonym_marks(text: &str, synonyms: &Synonyms) -> Vec<Mark> {
+    let mut terms: HashMap<&str, usize> = HashMap::default();
+    for (term, group) in synonyms.0.iter().enumerate() {
+        let close = group.others.iter().take_while(|synonym| synonym.worth >= CLOSE_SYNONYM);
+        terms.extend(close.map(|synonym| (&*synonym.terms, term)));
+    }
+    let mut marks = Vec::new();
+    if !terms.is_empty() {
+        tokenize(text, |token| {
+            marks.extend(terms.get(token.stem).map(|&term| Mark { range: token.range, term, weight: 100 }))
+        });
+    }
     marks.sort_by_key(|mark| mark.range.start);
     marks
 }
 
 /// The mark that starts the passage with the most different terms. Those that are rare in this message count most,
 /// and the piece settles ties.
-fn best_mark<'a>(text: &str, marks: &'a [Mark], query: &QueryTerms, piece: &Range<usize>) -> Option<&'a Mark> {
-    let mut weights = vec![0; query.terms.len()];
-    marks.iter().for_each(|mark| weights[mark.term] += 1);
-    for (weight, term) in weights.iter_mut().zip(&query.terms) {
-        let full = if term.role == Role::Word { 100 } else { 25 };
-        *weight = full + full / (*weight).max(1_usize);
-    }
+fn best_mark<'a>(text: &str, marks: &'a [Mark], piece: &Range<usize>) -> Option<&'a Mark> {
+    let mut counts = vec![0; marks.iter().map(|mark| mark.term + 1).max()?];
+    marks.iter().for_each(|mark| counts[mark.term] += 1);
+    let weight = |mark: &Mark| mark.weight + mark.weight / counts[mark.term];
     let reach = (LENGTH - LEAD_IN - WORD_REACH) * text.len() / text.chars().count().max(1);
 
-    let mut in_view = vec![0; weights.len()];
+    let mut in_view = vec![0; counts.len()];
     let (mut ahead, mut score) = (marks.iter().peekable(), 0);
     let mut best = None;
     for mark in marks {
         while let Some(next) = ahead.next_if(|next| next.range.start <= mark.range.start + reach) {
             in_view[next.term] += 1;
-            score += if in_view[next.term] == 1 { weights[next.term] } else { 0 };
+            score += if in_view[next.term] == 1 { weight(next) } else { 0 };
         }
         let merit = (score, piece.contains(&mark.range.start));
         if best.is_none_or(|(best, _)| merit > best) {
             best = Some((merit, mark));
         }
         in_view[mark.term] -= 1;
-        score -= if in_view[mark.term] == 0 { weights[mark.term] } else { 0 };
+        score -= if in_view[mark.term] == 0 { weight(mark) } else { 0 };
     }
     best.map(|(_, mark)| mark)
 }

@@ -121,7 +121,13 @@ impl Lens {
     }
 
     /// Names every field, so that a new one is not passed on by accident. `quoted` saves masking a source twice.
-    fn message(&self, conversation: Id, entry: &Entry, excerpt: &HashMap<i64, &Entry>, quoted: &mut HashMap<i64, Passages>) -> Message {
+    fn message(
+        &self,
+        conversation: Id,
+        entry: &Entry,
+        excerpt: &HashMap<i64, &Entry>,
+        quoted: &mut HashMap<i64, Passages>,
+    ) -> Message {
         let (row, shown) = (&entry.row, entry.is_shown());
         let name = if row.author_type == AuthorType::Agent { MODEL_NAME } else { &row.author_name };
         let quote = row.quote_position.zip(row.quote_text.as_ref()).filter(|(position, text)| {

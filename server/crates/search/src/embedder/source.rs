@@ -112,6 +112,10 @@ impl ModelFiles {
         }
     }
 
+    pub fn safetensors(&self) -> Option<PathBuf> {
+        matches!(self.weights, Weights::Safetensors(_)).then(|| self.folder.join(SAFETENSORS))
+    }
+
     pub fn tokenizer(&self) -> PathBuf {
         self.folder.join(TOKENIZER)
     }

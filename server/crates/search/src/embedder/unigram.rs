@@ -49,6 +49,10 @@ impl From<Listing> for Unigram {
 }
 
 impl Unigram {
+    pub fn pieces(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.ids.iter().map(|(piece, id)| (*id, &**piece))
+    }
+
     /// Finds the likeliest split by Viterbi's algorithm.
     pub fn tokenize(&self, word: &str) -> Vec<Token> {
         let mut best = vec![Step { total: f64::NEG_INFINITY, start: 0, id: self.unknown_id }; word.len() + 1];

@@ -84,6 +84,12 @@ impl Vocabulary {
         Ok(Tokens { ids: encoding.get_ids().to_vec(), offsets: encoding.get_offsets().to_vec() })
     }
 
+    /// Every token of a Unigram model, in no order.
+    pub fn pieces(&self) -> Option<impl Iterator<Item = (u32, &str)>> {
+        let Splitter::Unigram(pipeline) = &self.splitter else { return None };
+        Some(pipeline.model.pieces())
+    }
+
     /// Joins the parts into one input for the model.
     pub fn frame(&self, parts: &[&[u32]]) -> Vec<u32> {
         [&self.opening[..], &parts.concat(), &self.closing].concat()

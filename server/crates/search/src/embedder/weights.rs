@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 use safetensors::Dtype;
@@ -27,14 +28,33 @@ impl Weights {
     }
 
     /// Calls `visit` with each run of the tensor's last dimension, and returns that dimension's size.
-    pub fn rows(&mut self, name: &str, mut visit: impl FnMut(&[f32]) -> Result<()>) -> Result<usize> {
+    pub fn rows(&mut self, name: &str, visit: impl FnMut(&[f32]) -> Result<()>) -> Result<usize> {
+        self.some_rows(name, 0..usize::MAX, visit)
+    }
+
+    /// Empty if the tensor has no such row.
+    pub fn row(&mut self, name: &str, number: usize) -> Result<Vec<f32>> {
+        let mut values = Vec::new();
+        self.some_rows(name, number..number + 1, |row| {
+            values.extend_from_slice(row);
+            Ok(())
+        })?;
+        Ok(values)
+    }
+
+    fn some_rows(
+        &mut self,
+        name: &str,
+        rows: Range<usize>,
+        mut visit: impl FnMut(&[f32]) -> Result<()>,
+    ) -> Result<usize> {
         let tensor = self.metadata.info(name).or_else(|| self.metadata.info(&format!("bert.{name}")));
         let tensor = tensor.ok_or_else(|| Error::model(format!("its weights lack {name}")))?;
         let (&width, outer) = tensor.shape.split_last().ok_or_else(|| Error::model(format!("{name} has no shape")))?;
-        self.file.seek(SeekFrom::Start(self.data_start + tensor.data_offsets.0 as u64))?;
         let mut bytes = vec![0; width * tensor.dtype.bitsize() / 8];
+        self.file.seek(SeekFrom::Start(self.data_start + (tensor.data_offsets.0 + rows.start * bytes.len()) as u64))?;
         let mut row = Vec::with_capacity(width);
-        for _ in 0..outer.iter().product() {
+        for _ in rows.start..rows.end.min(outer.iter().product()) {
             self.file.read_exact(&mut bytes)?;
             row.clear();
             match tensor.dtype {

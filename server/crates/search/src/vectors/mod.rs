@@ -1,11 +1,13 @@
 //! Search by meaning: vectors as the database stores them, and the nearest ones to a query.
 
 mod packed;
+mod signs;
 mod store;
 
-pub use packed::pack_vectors;
 pub(crate) use packed::unpack;
-pub(crate) use store::VectorStore;
+pub use packed::{message_vector, pack_vectors};
+pub(crate) use signs::{Signs, bits};
+pub(crate) use store::{Sieve, VectorStore};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct QueryVector {
@@ -26,6 +28,19 @@ impl QueryVector {
 
     pub fn values(&self) -> &[f32] {
         &self.values
+    }
+
+    pub(crate) fn likeness(&self, other: &Self) -> f32 {
+        self.similarity(self.values.iter().zip(&other.values).map(|(a, b)| a * b).sum())
+    }
+
+    /// The direction that vectors share, however long each is. `None` if there are none.
+    fn mean(vectors: impl Iterator<Item = Vec<f32>>) -> Option<Self> {
+        let add = |mut sum: Vec<f32>, other: Vec<f32>| {
+            sum.iter_mut().zip(other).for_each(|(sum, value)| *sum += value);
+            sum
+        };
+        vectors.map(|values| Self::new(&values).values).reduce(add).map(|sum| Self::new(&sum))
     }
 
     /// Puts every model on one scale: 0 for unrelated texts, 1 for the same.

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::QueryVector;
 use crate::{Error, Result};
 
 const VERSION: u8 = 1;
@@ -27,6 +28,12 @@ pub fn pack_vectors(pieces: &[(Range<usize>, Vec<f32>)]) -> Vec<u8> {
         bytes.extend(values.iter().map(|value| ((value / largest * 127.0).round() as i8).cast_unsigned()));
     }
     bytes
+}
+
+/// One vector of unit length for a whole message. `None` if the bytes hold none.
+pub fn message_vector(bytes: &[u8]) -> Option<Vec<f32>> {
+    let floats = |piece: Piece| piece.values.iter().map(|value| f32::from(value.cast_signed())).collect();
+    QueryVector::mean(unpack(bytes).ok()?.into_iter().map(floats)).map(|mean| mean.values)
 }
 
 pub(crate) fn unpack(bytes: &[u8]) -> Result<Vec<Piece<'_>>> {

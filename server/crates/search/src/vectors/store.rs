@@ -6,21 +6,19 @@
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use multiversion::multiversion;
 
-use super::QueryVector;
 use super::packed::Piece;
-use crate::shortlist::Shortlist;
+use super::{QueryVector, Signs, bits};
 use crate::{Error, Key, Result, Scope};
 
 /// How many pieces are measured in full: this many, and one more for each `ROWS_PER_EXTRA` in the store.
 const MEASURED: usize = 600;
 const ROWS_PER_EXTRA: usize = 400;
 
-/// Signs are compared in blocks of this many words, which lets the loop unroll. 384 dimensions are one block.
-const BLOCK: usize = 6;
-type Signs = [u64; BLOCK];
+/// How many pieces, at most, stand for a run of messages.
+const SAMPLED: usize = 64;
 
 /// A message, and a piece's number in it.
 type PieceId = (Key, u32);
@@ -29,25 +27,37 @@ type PieceId = (Key, u32);
 pub(crate) struct VectorStore {
     dimensions: usize,
     /// These four are columns of one table with a row for each piece.
-    signs: Vec<Signs>,
+    signs: Signs,
     values: Vec<i8>,
-    conversations: Vec<i64>,
+    keys: Vec<Key>,
     details: Vec<Details>,
     rows: BTreeMap<PieceId, u32>,
 }
 
 struct Details {
-    position: i64,
     number: u32,
     range: Range<u32>,
     inverse_length: f32,
 }
 
-/// A query's vector in the forms that the loops need.
-struct Probe {
-    signs: Vec<Signs>,
-    /// Marks the larger half of the dimensions. The signs of the rest add more noise than knowledge.
-    strong: Vec<Signs>,
+/// Which of a scope's messages a search may take.
+pub(crate) enum Sieve {
+    All,
+    Only(HashSet<Key>),
+    Except(HashSet<Key>),
+    /// Those of other conversations than this.
+    Outside(i64),
+}
+
+impl Sieve {
+    fn admits(&self, key: Key) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(keys) => keys.contains(&key),
+            Self::Except(keys) => !keys.contains(&key),
+            Self::Outside(conversation) => key.conversation != *conversation,
+        }
+    }
 }
 
 impl VectorStore {
@@ -61,11 +71,11 @@ impl VectorStore {
             let values = piece.values.iter().map(|value| value.cast_signed());
             let square: f32 = values.clone().map(|value| f32::from(value).powi(2)).sum();
             self.rows.insert((key, number), self.details.len() as u32);
-            self.signs.extend(bits(values.clone().map(|value| value > 0)));
+            self.signs.push(&bits(values.clone().map(|value| value > 0)));
             self.values.extend(values);
-            self.conversations.push(key.conversation);
+            self.keys.push(key);
             let (range, inverse_length) = (piece.range.clone(), square.max(1.0).sqrt().recip());
-            self.details.push(Details { position: key.position, number, range, inverse_length });
+            self.details.push(Details { number, range, inverse_length });
         }
         Ok(())
     }
@@ -79,22 +89,22 @@ impl VectorStore {
     }
 
     /// The messages in scope that are most like the query, with their similarity, in no order.
-    pub fn nearest(&self, query: &QueryVector, scope: &Scope, count: usize) -> Result<Vec<(Key, f32)>> {
+    pub fn nearest(&self, query: &QueryVector, scope: &Scope, sieve: &Sieve, count: usize) -> Result<Vec<(Key, f32)>> {
         self.check(query.values.len())?;
         if self.details.is_empty() {
             return Ok(Vec::new());
         }
         let measured = MEASURED.max(count.saturating_mul(4)).saturating_add(self.details.len() / ROWS_PER_EXTRA);
-        let rows = self.few_rows(scope, 2 * measured.min(self.details.len())).unwrap_or_else(|| {
-            let closest = closest_signs(&Probe::new(query), &self.signs, &self.conversations, scope, measured);
-            closest.into_iter().map(|ranked| ranked as u32).collect()
+        let rows = self.few_rows(scope, sieve, 2 * measured.min(self.details.len())).unwrap_or_else(|| {
+            let admits = |row: usize| scope.contains(self.keys[row].conversation) && sieve.admits(self.keys[row]);
+            self.signs.closest(&query.values, measured, &admits)
         });
 
         let mut best: HashMap<Key, f32> = HashMap::default();
         best.reserve(rows.len());
         for row in rows {
             let similarity = self.similarity(query, row);
-            let best = best.entry(self.piece_id(row as usize).0).or_insert(similarity);
+            let best = best.entry(self.keys[row as usize]).or_insert(similarity);
             *best = best.max(similarity);
         }
         let mut best: Vec<_> = best.into_iter().collect();
@@ -113,49 +123,50 @@ impl VectorStore {
         Some((similarity, range.start as usize..range.end as usize))
     }
 
+    /// The direction that these messages share. `None` if they have no vectors.
+    pub fn centre(&self, messages: RangeInclusive<Key>) -> Option<QueryVector> {
+        let rows = self.rows.range((*messages.start(), 0)..=(*messages.end(), u32::MAX));
+        let step = rows.clone().count().div_ceil(SAMPLED).max(1);
+        QueryVector::mean(
+            rows.step_by(step).map(|(_, row)| self.values(*row).iter().map(|it| f32::from(*it)).collect()),
+        )
+    }
+
     fn check(&self, given: usize) -> Result<()> {
         let fits = self.details.is_empty() || given == self.dimensions;
         if fits { Ok(()) } else { Err(Error::Dimensions { given, held: self.dimensions }) }
     }
 
     /// All the rows in scope, if they are quick to list and no more than `most`.
-    fn few_rows(&self, scope: &Scope, most: usize) -> Option<Vec<u32>> {
-        let pieces = scope.if_narrow(self.details.len())?.flat_map(|id| self.rows.range(pieces_in(id)));
-        let rows: Vec<_> = pieces.map(|(_, row)| *row).take(most + 1).collect();
-        (rows.len() <= most).then_some(rows)
+    fn few_rows(&self, scope: &Scope, sieve: &Sieve, most: usize) -> Option<Vec<u32>> {
+        let ranges: Vec<_> = match sieve {
+            Sieve::Only(keys) if keys.len() <= most => keys.iter().copied().map(pieces_of).collect(),
+            _ => scope.if_narrow(self.details.len())?.map(pieces_in).collect(),
+        };
+        let pieces: Vec<_> = ranges.into_iter().flat_map(|range| self.rows.range(range)).take(most + 1).collect();
+        let admitted = pieces.iter().filter(|((key, _), _)| sieve.admits(*key));
+        (pieces.len() <= most).then(|| admitted.map(|(_, row)| **row).collect())
     }
 
     fn similarity(&self, query: &QueryVector, row: u32) -> f32 {
-        let values = &self.values[row as usize * self.dimensions..][..self.dimensions];
-        query.similarity(dot(&query.values, values) * self.details[row as usize].inverse_length)
+        query.similarity(dot(&query.values, self.values(row)) * self.details[row as usize].inverse_length)
     }
 
-    fn piece_id(&self, row: usize) -> PieceId {
-        let details = &self.details[row];
-        (Key { conversation: self.conversations[row], position: details.position }, details.number)
+    fn values(&self, row: u32) -> &[i8] {
+        &self.values[row as usize * self.dimensions..][..self.dimensions]
     }
 
     /// Fills each gap with the last row, so that scans never meet a dead one.
     fn remove_all(&mut self, pieces: RangeInclusive<PieceId>) {
         while let Some((&piece, &row)) = self.rows.range(pieces.clone()).next() {
             let last = self.details.len() - 1;
-            self.rows.insert(self.piece_id(last), row);
+            self.rows.insert((self.keys[last], self.details[last].number), row);
             self.rows.remove(&piece);
-            swap_remove_row(&mut self.signs, self.dimensions.div_ceil(64 * BLOCK), row as usize);
-            swap_remove_row(&mut self.values, self.dimensions, row as usize);
-            self.conversations.swap_remove(row as usize);
+            self.signs.swap_remove(row as usize);
+            self.values.copy_within(last * self.dimensions.., row as usize * self.dimensions);
+            self.values.truncate(last * self.dimensions);
+            self.keys.swap_remove(row as usize);
             self.details.swap_remove(row as usize);
-        }
-    }
-}
-
-impl Probe {
-    fn new(query: &QueryVector) -> Self {
-        let mut sizes: Vec<f32> = query.values.iter().map(|value| value.abs()).collect();
-        let median = *sizes.select_nth_unstable_by(query.values.len() / 2, f32::total_cmp).1;
-        Self {
-            signs: bits(query.values.iter().map(|value| *value > 0.0)),
-            strong: bits(query.values.iter().map(|value| value.abs() >= median)),
         }
     }
 }
@@ -166,46 +177,6 @@ fn pieces_of(key: Key) -> RangeInclusive<PieceId> {
 
 fn pieces_in(conversation: i64) -> RangeInclusive<PieceId> {
     (Key { conversation, position: i64::MIN }, 0)..=(Key { conversation, position: i64::MAX }, u32::MAX)
-}
-
-fn swap_remove_row<T: Copy>(column: &mut Vec<T>, width: usize, row: usize) {
-    let last = column.len() - width;
-    column.copy_within(last.., row * width);
-    column.truncate(last);
-}
-
-fn bits(flags: impl ExactSizeIterator<Item = bool>) -> Vec<Signs> {
-    let mut blocks = vec![Signs::default(); flags.len().div_ceil(64 * BLOCK)];
-    for (at, flag) in flags.enumerate() {
-        blocks.as_flattened_mut()[at / 64] |= u64::from(flag) << (at % 64);
-    }
-    blocks
-}
-
-/// Returns the rows in scope whose signs are closest, each in the low half of a number.
-#[multiversion(targets("x86_64+popcnt"))]
-fn closest_signs(probe: &Probe, signs: &[Signs], conversations: &[i64], scope: &Scope, count: usize) -> Vec<u64> {
-    const BATCH: usize = 512;
-    let width = probe.signs.len();
-    let mut closest = Shortlist::new(count);
-    // Measuring a batch before choosing from it keeps the inner loop free of branches.
-    for (batch, signs) in signs.chunks(BATCH * width).enumerate() {
-        let mut distances = [0; BATCH];
-        for (block, (wanted, strong)) in probe.signs.iter().zip(&probe.strong).enumerate() {
-            for (distance, signs) in distances.iter_mut().zip(signs.chunks_exact(width)) {
-                for ((signs, wanted), strong) in signs[block].iter().zip(wanted).zip(strong) {
-                    *distance += ((signs ^ wanted) & strong).count_ones();
-                }
-            }
-        }
-        for (row, distance) in (batch * BATCH..conversations.len()).zip(distances) {
-            let ranked = u64::from(!distance) << 32 | row as u64;
-            if closest.wants(ranked) && scope.contains(conversations[row]) {
-                closest.offer(ranked);
-            }
-        }
-    }
-    closest.finish()
 }
 
 #[multiversion(targets("x86_64+avx2"))]

@@ -10,9 +10,8 @@ use tantivy::DocId;
 use tantivy::fieldnorm::FieldNormReader;
 use tantivy::postings::TermInfo;
 
-use super::{QueryTerms, Segment, Visible};
-use crate::shortlist::Shortlist;
-use crate::{Key, Result, Scope};
+use super::{QueryTerms, Role, Segment, Synonyms, Visible};
+use crate::{Result, Scope};
 
 const K1: f32 = 0.9;
 const B: f32 = 0.4;
@@ -22,96 +21,80 @@ const PREFIX_WEIGHT: f32 = 0.6;
 const MOST_COMPLETIONS: usize = 1024;
 
 /// One bit for each term that is scored. A longer query keeps its rarest terms.
-type TermSet = u32;
+pub(super) type TermSet = u32;
 
-/// Every visible message's score for one query.
-pub(crate) struct WordScores<'a> {
-    segments: Vec<Scored<'a>>,
-    clauses: Vec<TermSet>,
-    ideal: f32,
+/// Adds up what each visible document has of a query.
+pub(super) struct Tallying<'a> {
+    pub segments: Vec<Tallied<'a>>,
+    /// A document matches if it has all the terms of any clause.
+    pub clauses: Vec<TermSet>,
+    /// The codes that some document has.
+    pub codes: TermSet,
+    /// About what a message of average length with each of the query's words would score.
+    pub ideal: f32,
+    pub ideal_by_synonyms: f32,
+    /// Whether one of the query's words is in some author's name.
+    pub names_an_author: bool,
     visible_count: f32,
     /// BM25's `k1 (1 - b + b length / average)` for each of tantivy's length classes.
     damping: [f32; 256],
 }
 
-struct Scored<'a> {
-    segment: &'a Segment,
-    visible: Arc<Visible>,
+pub(super) struct Tallied<'a> {
+    pub segment: &'a Segment,
+    pub visible: Arc<Visible>,
     /// By document. Empty until a term is found.
-    tallies: Vec<(f32, TermSet)>,
-    touched: Vec<DocId>,
-    /// The documents that have the current term, and how often. They wait here until its rarity is known.
-    pending: Vec<(DocId, u32)>,
+    pub tallies: Vec<Tally>,
+    pub with_terms: Vec<DocId>,
+    pub with_synonyms: Vec<DocId>,
+    /// The documents that have the current term, and how much of it. They wait here until its rarity is known.
+    pending: Vec<(DocId, f32)>,
 }
 
-pub(crate) struct Found {
-    pub score: f32,
-    pub matches: bool,
-    pub created_at: i64,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub by_terms: f32,
+    pub by_synonyms: f32,
+    pub terms: TermSet,
+    pub author_is_named: bool,
+    /// The last of the query's words, counted from 1, that a synonym was found for.
+    last_group: u8,
 }
 
-impl<'a> WordScores<'a> {
-    pub fn new(segments: &'a [Segment], scope: &Scope, query: &QueryTerms) -> Result<Self> {
-        let segments: Vec<_> = (segments.iter().zip(scope.visible(segments)))
-            .filter(|(_, visible)| visible.count > 0)
-            .map(|(segment, visible)| Scored { segment, visible, tallies: vec![], touched: vec![], pending: vec![] })
-            .collect();
-        let visible_count = segments.iter().map(|scored| scored.visible.count).sum::<usize>() as f32;
-        let total_length = segments.iter().map(|scored| scored.visible.total_length).sum::<u64>() as f32;
-        let average = total_length.max(1.0) / visible_count.max(1.0);
+impl<'a> Tallying<'a> {
+    pub fn new(segments: &'a [Segment], scope: &Scope) -> Self {
+        let tallied = |(segment, visible)| {
+            let (tallies, with_terms, with_synonyms, pending) = Default::default();
+            Tallied { segment, visible, tallies, with_terms, with_synonyms, pending }
+        };
+        let in_scope = segments.iter().zip(scope.visible(segments)).filter(|(_, visible)| visible.count > 0);
+        let segments: Vec<_> = in_scope.map(tallied).collect();
+        let total = |part: fn(&Visible) -> u64| segments.iter().map(|it| part(&it.visible)).sum::<u64>() as f32;
+        let average = total(|it| it.messages_length).max(1.0) / total(|it| it.messages).max(1.0);
         let length = |class: usize| FieldNormReader::id_to_fieldnorm(class as u8) as f32;
-        let damping = std::array::from_fn(|class| K1 * (1.0 - B + B * length(class) / average));
-        let mut scores = Self { segments, clauses: Vec::new(), ideal: 0.0, visible_count, damping };
-        scores.score(query)?;
-        Ok(scores)
-    }
-
-    /// About what a message of average length with each of the query's terms would score.
-    pub fn ideal(&self) -> f32 {
-        self.ideal
-    }
-
-    /// The matching messages with the highest scores, the newer of equals, in no order.
-    pub fn best(&self, count: usize) -> Vec<(Key, f32)> {
-        let mut best = Shortlist::new(count);
-        for (number, scored) in self.segments.iter().enumerate() {
-            // Newest first, so that a run of equal scores does not displace the list again and again.
-            for &doc in scored.touched.iter().rev() {
-                let (score, terms) = scored.tallies[doc as usize];
-                // Positive floats sort like their bits.
-                if best.wants((score.to_bits(), i64::MAX, number, doc)) && self.satisfies(terms) {
-                    best.offer((score.to_bits(), scored.segment.created_at(doc), number, doc));
-                }
-            }
+        Self {
+            visible_count: total(|it| it.count),
+            damping: std::array::from_fn(|class| K1 * (1.0 - B + B * length(class) / average)),
+            segments,
+            clauses: Vec::new(),
+            codes: 0,
+            ideal: 0.0,
+            ideal_by_synonyms: 0.0,
+            names_an_author: false,
         }
-        let best = best.finish().into_iter();
-        best.map(|(score, _, number, doc)| (self.segments[number].segment.key(doc), f32::from_bits(score))).collect()
     }
 
-    /// `None` if the message is not in the index, or not in the scope.
-    pub fn find(&self, key: Key) -> Option<Found> {
-        self.segments.iter().find_map(|scored| {
-            let doc = scored.segment.docs_between(key, key).find(|doc| scored.visible.contains(*doc))?;
-            let (score, terms) = scored.tallies.get(doc as usize).copied().unwrap_or_default();
-            Some(Found { score, matches: self.satisfies(terms), created_at: scored.segment.created_at(doc) })
-        })
-    }
-
-    fn satisfies(&self, terms: TermSet) -> bool {
-        self.clauses.iter().any(|clause| clause & !terms == 0)
-    }
-
-    fn score(&mut self, query: &QueryTerms) -> Result<()> {
+    pub fn add_terms(&mut self, query: &QueryTerms) -> Result<()> {
         let mut lookups = Vec::new();
         for (number, term) in query.terms.iter().enumerate() {
-            let entries = self.segments.iter().map(|scored| scored.segment.terms.terms().get(&term.stem));
+            let entries = self.segments.iter().map(|tallied| tallied.segment.terms.terms().get(&term.stem));
             let entries: Vec<Option<TermInfo>> = entries.collect::<Result<_, _>>()?;
             let frequency: u32 = entries.iter().flatten().map(|entry| entry.doc_freq).sum();
             let prefix = query.prefix.as_ref().filter(|(term, _)| *term == number).map(|(_, prefix)| prefix);
             if frequency > 0 || prefix.is_some() {
                 lookups.push((frequency, number, entries, prefix));
             } else {
-                self.ideal += self.rarity(0);
+                self.ideal += self.rarity(0.0);
             }
         }
         lookups.sort_by_key(|(frequency, ..)| *frequency);
@@ -121,56 +104,101 @@ impl<'a> WordScores<'a> {
             let bit = 1 << shift;
             bits[number] = Some(bit);
             let mut holders = 0;
-            for (scored, entry) in self.segments.iter_mut().zip(&entries) {
-                holders += entry.as_ref().map_or(Ok(0), |entry| scored.gather(entry, bit))?;
+            for (tallied, entry) in self.segments.iter_mut().zip(&entries) {
+                holders += entry.as_ref().map_or(Ok(0), |entry| tallied.gather(entry, bit))?;
             }
-            let mut weight = self.rarity(holders);
+            let mut weight = self.rarity(holders as f32);
             self.settle(weight);
-            if let Some(prefix) = prefix {
+            let is_code = query.words.iter().any(|word| word.term == number && word.is_code);
+            if let Some(prefix) = prefix.filter(|_| !is_code || holders == 0) {
                 let mut completed = 0;
-                for scored in &mut self.segments {
-                    completed += scored.gather_completions(prefix, bit)?;
+                for tallied in &mut self.segments {
+                    completed += tallied.gather_completions(prefix, bit)?;
                 }
-                let completion_weight = PREFIX_WEIGHT * self.rarity(holders + completed);
+                let completion_weight = PREFIX_WEIGHT * self.rarity((holders + completed) as f32);
                 self.settle(completion_weight);
                 if holders == 0 && completed > 0 {
                     weight = completion_weight;
                 }
+                holders += completed;
+            }
+            if is_code && holders > 0 {
+                self.codes |= bit;
+            }
+            if query.terms[number].role == Role::Word && holders > 0 {
+                self.mark_author(&query.terms[number].stem)?;
             }
             self.ideal += weight;
         }
-        let as_set = |clause: &Vec<usize>| clause.iter().try_fold(0, |set, term| Some(set | bits[*term]?));
-        self.clauses = query.clauses.iter().filter_map(as_set).collect();
+        for word in &query.words {
+            self.clauses.extend(bits[word.term]);
+            if !word.parts.is_empty() && bits[word.term].is_none_or(|bit| bit & self.codes == 0) {
+                self.clauses.extend(word.parts.iter().try_fold(0, |set, part| Some(set | bits[*part]?)));
+            }
+        }
         Ok(())
     }
 
-    fn rarity(&self, holders: usize) -> f32 {
-        ((self.visible_count - holders as f32 + 0.5) / (holders as f32 + 0.5)).ln_1p()
+    /// A document scores, for each of the query's words, by the closest word that it has.
+    pub fn add_synonyms(&mut self, synonyms: &Synonyms) -> Result<()> {
+        for (number, group) in (1..=u8::MAX).zip(&synonyms.0) {
+            let others = group.others.iter().map(|synonym| (&synonym.terms, synonym.worth));
+            for (terms, worth) in [(&group.word, 1.0)].into_iter().chain(others) {
+                for tallied in &mut self.segments {
+                    tallied.gather_synonym(terms, worth, number)?;
+                }
+            }
+            let holders = self.segments.iter().flat_map(|tallied| &tallied.pending).map(|(_, worth)| worth).sum();
+            let weight = self.rarity(holders);
+            self.ideal_by_synonyms += weight;
+            for tallied in &mut self.segments {
+                for (doc, worth) in tallied.pending.drain(..) {
+                    tallied.tallies[doc as usize].by_synonyms += weight * worth;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn mark_author(&mut self, term: &str) -> Result<()> {
+        for Tallied { segment, visible, tallies, .. } in &mut self.segments {
+            let Some(entry) = segment.authors.terms().get(term)? else { continue };
+            tallies.resize(segment.size(), Tally::default());
+            visible.postings(&segment.authors, &entry, |doc, _| {
+                tallies[doc as usize].author_is_named = true;
+                self.names_an_author = true;
+            })?;
+        }
+        Ok(())
+    }
+
+    fn rarity(&self, holders: f32) -> f32 {
+        ((self.visible_count - holders + 0.5) / (holders + 0.5)).ln_1p()
     }
 
     fn settle(&mut self, weight: f32) {
-        for scored in &mut self.segments {
-            for (doc, count) in scored.pending.drain(..) {
-                let damping = self.damping[usize::from(scored.segment.lengths.fieldnorm_id(doc))];
-                scored.tallies[doc as usize].0 += weight * (K1 + 1.0) * count as f32 / (count as f32 + damping);
+        for tallied in &mut self.segments {
+            for (doc, count) in tallied.pending.drain(..) {
+                let damping = self.damping[usize::from(tallied.segment.lengths.fieldnorm_id(doc))];
+                tallied.tallies[doc as usize].by_terms += weight * (K1 + 1.0) * count / (count + damping);
             }
         }
     }
 }
 
-impl Scored<'_> {
+impl Tallied<'_> {
     /// Notes the documents that have this term and don't yet have its bit. Returns how many they are.
     fn gather(&mut self, entry: &TermInfo, bit: TermSet) -> Result<usize> {
-        self.tallies.resize(self.segment.size(), (0.0, 0));
+        self.tallies.resize(self.segment.size(), Tally::default());
         let before = self.pending.len();
-        self.segment.postings(entry, &self.visible, |doc, count| {
-            let terms = &mut self.tallies[doc as usize].1;
+        self.visible.postings(&self.segment.terms, entry, |doc, count| {
+            let terms = &mut self.tallies[doc as usize].terms;
             if *terms == 0 {
-                self.touched.push(doc);
+                self.with_terms.push(doc);
             }
             if *terms & bit == 0 {
                 *terms |= bit;
-                self.pending.push((doc, count));
+                self.pending.push((doc, count as f32));
             }
         })?;
         Ok(self.pending.len() - before)
@@ -187,5 +215,32 @@ impl Scored<'_> {
             gathered += self.gather(entry, bit)?;
         }
         Ok(gathered)
+    }
+
+    /// Notes the documents that have all these terms, unless they have a closer synonym.
+    fn gather_synonym(&mut self, terms: &str, worth: f32, group: u8) -> Result<()> {
+        let index = &self.segment.terms;
+        let mut holders: Option<Vec<DocId>> = None;
+        for term in terms.split(' ') {
+            let Some(entry) = index.terms().get(term)? else { return Ok(()) };
+            let mut still = Vec::new();
+            self.visible.postings(index, &entry, |doc, _| {
+                if holders.as_ref().is_none_or(|holders| holders.binary_search(&doc).is_ok()) {
+                    still.push(doc);
+                }
+            })?;
+            holders = Some(still);
+        }
+        self.tallies.resize(self.segment.size(), Tally::default());
+        for doc in holders.into_iter().flatten() {
+            let last = std::mem::replace(&mut self.tallies[doc as usize].last_group, group);
+            if last == 0 {
+                self.with_synonyms.push(doc);
+            }
+            if last != group {
+                self.pending.push((doc, worth));
+            }
+        }
+        Ok(())
     }
 }

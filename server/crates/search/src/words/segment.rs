@@ -6,19 +6,23 @@ use tantivy::columnar::Column;
 use tantivy::fieldnorm::FieldNormReader;
 use tantivy::index::SegmentId;
 use tantivy::postings::TermInfo;
-use tantivy::schema::{Field, IndexRecordOption};
+use tantivy::schema::IndexRecordOption;
 use tantivy::{DocId, InvertedIndexReader, SegmentReader};
 
-use super::store::{CONVERSATION, CREATED_AT, POSITION};
-use crate::{Key, Result, Scope};
+use super::docs::Docs;
+use super::store::{CONVERSATION, CREATED_AT, POSITION, SCHEMA, TRAITS};
+use super::traits::Traits;
+use crate::{Key, Kind, Result, Scope};
 
 pub(crate) struct Segment {
-    reader: SegmentReader,
+    pub(super) reader: SegmentReader,
     pub(super) terms: Arc<InvertedIndexReader>,
+    pub(super) authors: Arc<InvertedIndexReader>,
     pub(super) lengths: FieldNormReader,
     conversations: Column<i64>,
     positions: Column<i64>,
     times: Column<i64>,
+    traits: Column<u64>,
     /// Made by the first search, so that an idle server does not hold it.
     catalog: Arc<OnceLock<Catalog>>,
 }
@@ -26,19 +30,23 @@ pub(crate) struct Segment {
 /// Maps documents to keys and back, faster than the term dictionary can.
 struct Catalog {
     keys: Vec<Key>,
+    traits: Vec<Traits>,
     docs_by_key: Vec<DocId>,
 }
 
 impl Segment {
-    pub(super) fn new(reader: &SegmentReader, text: Field, earlier: &[Segment]) -> Result<Self> {
+    pub(super) fn new(reader: &SegmentReader, earlier: &[Segment]) -> Result<Self> {
+        let fields = &SCHEMA.1;
         let same = earlier.iter().find(|segment| segment.reader.segment_id() == reader.segment_id());
         Ok(Self {
             reader: reader.clone(),
-            terms: reader.inverted_index(text)?,
-            lengths: reader.get_fieldnorms_reader(text)?,
+            terms: reader.inverted_index(fields.text)?,
+            authors: reader.inverted_index(fields.author)?,
+            lengths: reader.get_fieldnorms_reader(fields.text)?,
             conversations: reader.fast_fields().i64(CONVERSATION)?,
             positions: reader.fast_fields().i64(POSITION)?,
             times: reader.fast_fields().i64(CREATED_AT)?,
+            traits: reader.fast_fields().u64(TRAITS)?,
             catalog: same.map(|segment| segment.catalog.clone()).unwrap_or_default(),
         })
     }
@@ -51,33 +59,19 @@ impl Segment {
         self.catalog().keys[doc as usize]
     }
 
+    pub(super) fn traits(&self, doc: DocId) -> Traits {
+        self.catalog().traits[doc as usize]
+    }
+
     pub(super) fn created_at(&self, doc: DocId) -> i64 {
         self.times.first(doc).unwrap_or_default()
     }
 
     /// The documents with keys from `first` to `last`, replaced and removed ones included.
     pub(super) fn docs_between(&self, first: Key, last: Key) -> impl Iterator<Item = DocId> {
-        let Catalog { keys, docs_by_key } = self.catalog();
+        let Catalog { keys, docs_by_key, .. } = self.catalog();
         let start = docs_by_key.partition_point(|doc| keys[*doc as usize] < first);
         docs_by_key[start..].iter().copied().take_while(move |doc| keys[*doc as usize] <= last)
-    }
-
-    /// Calls `visit` with each visible document that has the term, and how often it has it.
-    pub(super) fn postings(&self, term: &TermInfo, visible: &Visible, mut visit: impl FnMut(DocId, u32)) -> Result<()> {
-        let mut postings = self.terms.read_block_postings_from_terminfo(term, IndexRecordOption::WithFreqs)?;
-        let mut next = visible.first;
-        // Blocks with nothing visible are skipped unread, so a narrow scope is quick in a large index.
-        while let Some(target) = next {
-            let start = postings.seek(target);
-            let Some(&last) = postings.docs().last().filter(|last| **last >= target) else { break };
-            for (&doc, &count) in postings.docs().iter().zip(postings.freqs()).skip(start) {
-                if visible.contains(doc) {
-                    visit(doc, count);
-                }
-            }
-            next = visible.first_after(last);
-        }
-        Ok(())
     }
 
     fn catalog(&self) -> &Catalog {
@@ -86,7 +80,7 @@ impl Segment {
             let keys: Vec<_> = values.map(|(conversation, position)| Key { conversation, position }).collect();
             let mut docs_by_key: Vec<_> = (0..self.reader.max_doc()).collect();
             docs_by_key.sort_by_key(|doc| keys[*doc as usize]);
-            Catalog { keys, docs_by_key }
+            Catalog { keys, traits: self.traits.values.iter().map(|bits| Traits(bits as u8)).collect(), docs_by_key }
         })
     }
 
@@ -98,25 +92,27 @@ impl Segment {
 /// The live documents of one segment that are in one scope.
 pub(crate) struct Visible {
     segment_version: (SegmentId, u32),
-    /// A bit for each document up to the last visible one.
-    bits: Vec<u64>,
+    pub(super) docs: Docs,
     first: Option<DocId>,
-    pub(super) count: usize,
-    pub(super) total_length: u64,
+    pub(super) count: u64,
+    /// Titles are left out of the average length, which they would halve where conversations are short.
+    pub(super) messages: u64,
+    pub(super) messages_length: u64,
 }
 
 impl Visible {
     pub fn new(segment: &Segment, scope: &Scope) -> Self {
-        let mut visible =
-            Self { segment_version: segment.version(), bits: Vec::new(), first: None, count: 0, total_length: 0 };
+        let (docs, first, count, messages, messages_length) = Default::default();
+        let mut visible = Self { segment_version: segment.version(), docs, first, count, messages, messages_length };
         let mut add = |doc: DocId| {
             if !segment.reader.is_deleted(doc) {
-                let word = doc as usize / 64;
-                visible.bits.resize(visible.bits.len().max(word + 1), 0);
-                visible.bits[word] |= 1 << (doc % 64);
+                visible.docs.insert(doc);
                 visible.first = Some(visible.first.unwrap_or(doc).min(doc));
                 visible.count += 1;
-                visible.total_length += u64::from(segment.lengths.fieldnorm(doc));
+                if !segment.traits(doc).is(Kind::Title) {
+                    visible.messages += 1;
+                    visible.messages_length += u64::from(segment.lengths.fieldnorm(doc));
+                }
             }
         };
         match scope.if_narrow(segment.size()) {
@@ -136,16 +132,26 @@ impl Visible {
         self.segment_version == segment.version()
     }
 
-    #[inline]
-    pub(super) fn contains(&self, doc: DocId) -> bool {
-        self.bits.get(doc as usize / 64).is_some_and(|word| word >> (doc % 64) & 1 == 1)
-    }
-
-    fn first_after(&self, doc: DocId) -> Option<DocId> {
-        let (start, bit) = ((doc + 1) / 64, (doc + 1) % 64);
-        (start..).zip(self.bits.get(start as usize..)?).find_map(|(at, &word)| {
-            let word = if at == start { word >> bit << bit } else { word };
-            (word != 0).then(|| at * 64 + word.trailing_zeros())
-        })
+    /// Calls `visit` with each visible document that has the term, and how often it has it.
+    pub(super) fn postings(
+        &self,
+        index: &InvertedIndexReader,
+        term: &TermInfo,
+        mut visit: impl FnMut(DocId, u32),
+    ) -> Result<()> {
+        let mut postings = index.read_block_postings_from_terminfo(term, IndexRecordOption::WithFreqs)?;
+        let mut next = self.first;
+        // Blocks with nothing visible are skipped unread, so a narrow scope is quick in a large index.
+        while let Some(target) = next {
+            let start = postings.seek(target);
+            let Some(&last) = postings.docs().last().filter(|last| **last >= target) else { break };
+            for (&doc, &count) in postings.docs().iter().zip(postings.freqs()).skip(start) {
+                if self.docs.contains(doc) {
+                    visit(doc, count);
+                }
+            }
+            next = self.docs.first_after(last);
+        }
+        Ok(())
     }
 }

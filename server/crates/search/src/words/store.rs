@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 use tantivy::directory::error::LockError;
@@ -12,18 +12,23 @@ use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextField
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 use tantivy::{Directory, IndexReader, IndexSettings, IndexWriter, ReloadPolicy, TantivyDocument, TantivyError, Term};
 
+use super::traits::Traits;
 use super::{Segment, tokenize};
 use crate::{Entry, Error, Key, Result};
 
 /// Raise it when the schema or the tokenizer changes, and every index rebuilds itself.
-const FORMAT: u32 = 1;
-const TOKENIZER: &str = "cothread";
+const FORMAT: u32 = 2;
+const TERMS: &str = "terms";
+const WORDING: &str = "wording";
 /// The least that tantivy takes. It is used only while there are changes to commit.
 const WRITER_MEMORY: usize = 15_000_000;
 
 pub(super) const CONVERSATION: &str = "conversation";
 pub(super) const POSITION: &str = "position";
 pub(super) const CREATED_AT: &str = "created_at";
+pub(super) const TRAITS: &str = "traits";
+
+pub(super) static SCHEMA: LazyLock<(Schema, Fields)> = LazyLock::new(schema);
 
 /// Stored with each commit.
 #[derive(Serialize, Deserialize)]
@@ -33,18 +38,22 @@ struct Stamp {
     cursor: i64,
 }
 
-struct Fields {
+pub(super) struct Fields {
     key: Field,
     conversation: Field,
     position: Field,
     created_at: Field,
-    text: Field,
+    traits: Field,
+    pub author: Field,
+    /// The author and the text, for scoring.
+    pub text: Field,
+    /// The text as it is spelled, with positions, for phrases.
+    pub wording: Field,
 }
 
 pub(crate) struct WordStore {
     writer: IndexWriter,
     reader: IndexReader,
-    fields: Fields,
     stamp: Stamp,
 }
 
@@ -56,7 +65,7 @@ impl WordStore {
             LockError::LockBusy => Error::Locked,
             other => TantivyError::from(other).into(),
         })?;
-        let (schema, fields) = schema();
+        let schema = SCHEMA.0.clone();
         let (index, cursor) = match stored_cursor(dir, &schema, identity) {
             Ok(cursor) => (tantivy::Index::open(directory)?, cursor),
             Err(reason) => {
@@ -68,7 +77,8 @@ impl WordStore {
         };
         drop(lock);
 
-        index.tokenizers().register(TOKENIZER, IndexedTerms);
+        index.tokenizers().register(TERMS, Indexed::Terms);
+        index.tokenizers().register(WORDING, Indexed::Wording);
         let options = IndexWriterOptions::builder().num_worker_threads(1).num_merge_threads(2);
         let writer = index.writer_with_options(options.memory_budget_per_thread(WRITER_MEMORY).build())?;
         let mut merging = LogMergePolicy::default();
@@ -78,7 +88,7 @@ impl WordStore {
         merging.set_del_docs_ratio_before_merge(0.2);
         writer.set_merge_policy(Box::new(merging));
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-        Ok(Self { writer, reader, fields, stamp: Stamp { format: FORMAT, identity: identity.to_owned(), cursor } })
+        Ok(Self { writer, reader, stamp: Stamp { format: FORMAT, identity: identity.to_owned(), cursor } })
     }
 
     pub fn cursor(&self) -> i64 {
@@ -87,23 +97,26 @@ impl WordStore {
 
     pub fn put(&mut self, entry: Entry) -> Result<()> {
         self.remove(entry.key);
-        let mut document = TantivyDocument::new();
-        document.add_bytes(self.fields.key, &key_bytes(entry.key));
-        document.add_i64(self.fields.conversation, entry.key.conversation);
-        document.add_i64(self.fields.position, entry.key.position);
-        document.add_i64(self.fields.created_at, entry.created_at);
-        document.add_text(self.fields.text, entry.author);
-        document.add_text(self.fields.text, entry.text);
+        let (mut document, fields) = (TantivyDocument::new(), &SCHEMA.1);
+        document.add_bytes(fields.key, &key_bytes(entry.key));
+        document.add_i64(fields.conversation, entry.key.conversation);
+        document.add_i64(fields.position, entry.key.position);
+        document.add_i64(fields.created_at, entry.created_at);
+        document.add_text(fields.text, entry.author);
+        document.add_text(fields.text, entry.text);
+        document.add_text(fields.author, entry.author);
+        document.add_text(fields.wording, entry.text);
+        document.add_u64(fields.traits, Traits::of(&entry).0.into());
         self.writer.add_document(document)?;
         Ok(())
     }
 
     pub fn remove(&mut self, key: Key) {
-        self.writer.delete_term(Term::from_field_bytes(self.fields.key, &key_bytes(key)));
+        self.writer.delete_term(Term::from_field_bytes(SCHEMA.1.key, &key_bytes(key)));
     }
 
     pub fn remove_conversation(&mut self, conversation: i64) {
-        self.writer.delete_term(Term::from_field_i64(self.fields.conversation, conversation));
+        self.writer.delete_term(Term::from_field_i64(SCHEMA.1.conversation, conversation));
     }
 
     pub fn commit(&mut self, cursor: i64) -> Result<()> {
@@ -118,19 +131,25 @@ impl WordStore {
     /// The committed segments, sharing what has been worked out for the `earlier` ones.
     pub fn segments(&self, earlier: &[Segment]) -> Result<Arc<[Segment]>> {
         let searcher = self.reader.searcher();
-        searcher.segment_readers().iter().map(|reader| Segment::new(reader, self.fields.text, earlier)).collect()
+        searcher.segment_readers().iter().map(|reader| Segment::new(reader, earlier)).collect()
     }
 }
 
 fn schema() -> (Schema, Fields) {
     let mut schema = Schema::builder();
-    let words = TextFieldIndexing::default().set_tokenizer(TOKENIZER).set_index_option(IndexRecordOption::WithFreqs);
+    let indexed = |tokenizer, record| {
+        let indexing = TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(record);
+        TextOptions::default().set_indexing_options(indexing)
+    };
     let fields = Fields {
         key: schema.add_bytes_field("key", INDEXED),
         conversation: schema.add_i64_field(CONVERSATION, INDEXED | FAST),
         position: schema.add_i64_field(POSITION, FAST),
         created_at: schema.add_i64_field(CREATED_AT, FAST),
-        text: schema.add_text_field("text", TextOptions::default().set_indexing_options(words)),
+        traits: schema.add_u64_field(TRAITS, FAST),
+        author: schema.add_text_field("author", indexed(TERMS, IndexRecordOption::WithFreqs)),
+        text: schema.add_text_field("text", indexed(TERMS, IndexRecordOption::WithFreqs)),
+        wording: schema.add_text_field("wording", indexed(WORDING, IndexRecordOption::WithFreqsAndPositions)),
     };
     (schema.build(), fields)
 }
@@ -165,9 +184,12 @@ fn remove_files(dir: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Indexes each stem, and the spelling where it differs: `runni` starts `running` but not `run`.
 #[derive(Clone)]
-struct IndexedTerms;
+enum Indexed {
+    /// Each stem, and the spelling where it differs: `runni` starts `running` but not `run`.
+    Terms,
+    Wording,
+}
 
 struct TermStream {
     /// Each term is followed by a space.
@@ -176,16 +198,16 @@ struct TermStream {
     token: Token,
 }
 
-impl Tokenizer for IndexedTerms {
+impl Tokenizer for Indexed {
     type TokenStream<'a> = TermStream;
 
     fn token_stream(&mut self, text: &str) -> TermStream {
         let mut terms = String::new();
-        tokenize(text, |token| {
-            terms.extend([token.stem, " "]);
-            if token.spelling != token.stem {
-                terms.extend([token.spelling, " "]);
-            }
+        tokenize(text, |token| match self {
+            Self::Terms if token.spelling == token.stem => terms.extend([token.stem, " "]),
+            Self::Terms => terms.extend([token.stem, " ", token.spelling, " "]),
+            Self::Wording if token.role.is_in_wording() => terms.extend([token.spelling, " "]),
+            Self::Wording => {}
         });
         TermStream { terms, offset: 0, token: Token::default() }
     }

@@ -14,12 +14,21 @@ const LONGEST_TERM: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Role {
-    /// A word, a whole identifier, or a pair of characters in a script without spaces.
+    /// A word, a whole identifier, or a character that stands alone in a script without spaces.
     Word,
+    /// Two characters in a script without spaces.
+    Pair,
     /// A part of the identifier that came last, such as `conn` in `ERR_CONN_42`.
     Part,
     /// One character in a longer run of a script without spaces.
     Character,
+}
+
+impl Role {
+    /// Such tokens spell out the text once, in order, so phrases are made of them.
+    pub fn is_in_wording(self) -> bool {
+        matches!(self, Self::Word | Self::Character)
+    }
 }
 
 pub(crate) struct Token<'a> {
@@ -94,7 +103,7 @@ impl<F: FnMut(Token)> Splitter<F> {
         for at in 0..run.len() {
             self.emit(&run[at..=at], Role::Character);
             if let Some(pair) = run.get(at..at + 2) {
-                self.emit(pair, Role::Word);
+                self.emit(pair, Role::Pair);
             }
         }
     }
@@ -174,7 +183,7 @@ fn is_joiner(value: char) -> bool {
 }
 
 /// Han, kana, Hangul, Bopomofo, Thai, Lao, Myanmar and Khmer.
-fn is_unspaced(value: char) -> bool {
+pub(crate) fn is_unspaced(value: char) -> bool {
     matches!(u32::from(value),
         0x0e01..=0x0eff | 0x1000..=0x109f | 0x1100..=0x11ff | 0x1780..=0x17d3 | 0x3005..=0x3007 | 0x3041..=0x30fa
         | 0x30fc..=0x312f | 0x31f0..=0x31ff | 0x3400..=0x9fff | 0xac00..=0xd7ff | 0xf900..=0xfaff | 0x20000..=0x3ffff)

@@ -1,10 +1,16 @@
 mod meaning;
 mod model;
+mod recall;
 mod snippets;
 mod storage;
 mod words;
 
-use cothread_search::{Entry, Hit, Index, Key, Mode, Query, QueryVector, Scope, Writer, pack_vectors};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use cothread_search::{
+    Entry, Filter, Hit, Index, Key, Kind, Mode, Query, QueryVector, Scope, Snippet, Synonyms, Writer, pack_vectors,
+};
 use tempfile::TempDir;
 
 struct Fixture {
@@ -29,7 +35,7 @@ impl Fixture {
     }
 
     fn put(&mut self, key: Key, text: &str) {
-        self.writer.put(Entry { key, author: "Ana", text, created_at: 0 }).unwrap();
+        self.writer.put(Entry { key, kind: Kind::Human, author: "Ana", text, created_at: 0 }).unwrap();
     }
 
     fn put_with_vector(&mut self, key: Key, text: &str, vector: &[f32]) {
@@ -42,13 +48,22 @@ impl Fixture {
     }
 
     fn search(&self, mode: Mode, text: &str, vector: Option<&QueryVector>, scope: &Scope) -> Vec<Hit> {
-        self.index.search(&Query { text, vector, scope, mode, limit: 20 }).unwrap()
+        self.index.search(&Query { mode, ..query(text, scope) }, || vector.cloned()).unwrap()
     }
 
     /// The conversations of the hits by keyword, best first.
     fn find(&self, text: &str) -> Vec<i64> {
         self.search(Mode::Keyword, text, None, &everything()).iter().map(|hit| hit.key.conversation).collect()
     }
+}
+
+fn query<'a>(text: &'a str, scope: &'a Scope) -> Query<'a> {
+    static PLAIN: LazyLock<(Synonyms, Filter)> = LazyLock::new(Default::default);
+    Query { text, synonyms: &PLAIN.0, scope, filter: &PLAIN.1, mode: Mode::Keyword, limit: 20 }
+}
+
+fn snippet(text: &str, query: &str, piece: Option<Range<usize>>) -> Snippet {
+    cothread_search::snippet(text, query, &Synonyms::default(), piece)
 }
 
 fn key(conversation: i64, position: i64) -> Key {
@@ -63,6 +78,6 @@ fn everything() -> Scope {
     (0..1000).collect()
 }
 
-fn highlighted(snippet: &cothread_search::Snippet) -> Vec<&str> {
+fn highlighted(snippet: &Snippet) -> Vec<&str> {
     snippet.highlights.iter().map(|range| &snippet.text[range.clone()]).collect()
 }

@@ -1,6 +1,6 @@
-use cothread_search::{Error, Mode, QueryVector, Scope, pack_vectors};
+use cothread_search::{Error, Filter, Mode, Query, QueryVector, Scope, pack_vectors};
 
-use crate::{Fixture, everything, key, keys};
+use crate::{Fixture, everything, key, keys, query};
 
 /// Vectors from a fixed seed.
 struct Vectors(u64);
@@ -31,6 +31,24 @@ fn private_messages_do_not_crowd_out_a_readable_one() {
         for mode in [Mode::Keyword, Mode::Semantic, Mode::Hybrid] {
             assert_eq!(keys(&fixture.search(mode, "walrus", Some(&vector), &scope)), [key(2, 1)], "{mode:?}");
         }
+    }
+}
+
+#[test]
+fn a_filter_applies_to_the_scan_however_many_pass() {
+    let (mut fixture, mut vectors) = (Fixture::new(), Vectors(4));
+    let walrus = vectors.next(384);
+    for position in 1..=6000 {
+        // The later, the closer.
+        fixture.put_with_vector(key(1, position), "x", &vectors.near(&walrus, 2.0 - position as f32 / 3000.0));
+    }
+    fixture.commit();
+    for before in [30, 2500, 4000] {
+        let filter = &Filter { before: Some(before), ..Filter::default() };
+        let scope = everything();
+        let query = Query { filter, mode: Mode::Semantic, ..query("y", &scope) };
+        let hits = fixture.index.search(&query, || Some(QueryVector::new(&walrus))).unwrap();
+        assert!(hits.len() == 20 && hits.iter().all(|hit| hit.key.position < before), "{before}");
     }
 }
 
@@ -97,7 +115,7 @@ fn words_and_meaning_together_beat_either_alone() {
     assert_eq!(order(Mode::Hybrid, Some(&vector)), [1, 4, 0, 2]);
     assert_eq!(order(Mode::Semantic, Some(&vector)), [1, 2]);
     assert_eq!(order(Mode::Keyword, Some(&vector)), [4, 1, 0]);
-    assert_eq!(order(Mode::Semantic, None), [4, 1, 0]);
+    assert_eq!(order(Mode::Hybrid, None), [4, 1, 0]);
 }
 
 #[test]

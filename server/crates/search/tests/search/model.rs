@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use cothread_search::{Embedder, Hit, Mode, QueryVector, snippet};
+use cothread_search::{Embedder, Hit, Mode, Query, QueryVector};
 
-use crate::{Fixture, everything, key};
+use crate::{Fixture, everything, highlighted, key, query, snippet};
 
-static EMBEDDER: LazyLock<Embedder> = LazyLock::new(|| load(Embedder::DEFAULT_MODEL.into()).unwrap());
+pub static EMBEDDER: LazyLock<Embedder> = LazyLock::new(|| load(Embedder::DEFAULT_MODEL.into()).unwrap());
 
 const UNRELATED: [&str; 6] = [
     "中午一起吃饭吗",
@@ -22,14 +22,19 @@ fn load(source: String) -> cothread_search::Result<Embedder> {
     runtime.block_on(runtime.spawn(async move { Embedder::load(&source, |_| {}).await })).unwrap()
 }
 
+pub fn vectors_of(text: &str) -> Vec<u8> {
+    EMBEDDER.messages(&[("Ana", text)]).unwrap().remove(0).unwrap()
+}
+
 /// Searches `text`, which is conversation 0, among the unrelated messages.
-fn search_among_unrelated(text: &str, mode: Mode, query: &str) -> Vec<Hit> {
+fn search_among_unrelated(text: &str, mode: Mode, asked: &str) -> Vec<Hit> {
     let texts = [&[text][..], &UNRELATED].concat();
     let fixture = Fixture::of(&texts);
     for (conversation, text) in (0..).zip(texts) {
-        fixture.index.put_vectors(key(conversation, 1), &EMBEDDER.message("Ana", text).unwrap()).unwrap();
+        fixture.index.put_vectors(key(conversation, 1), &vectors_of(text)).unwrap();
     }
-    fixture.search(mode, query, Some(&EMBEDDER.query(query).unwrap()), &everything())
+    let (synonyms, scope) = (&EMBEDDER.synonyms(asked), everything());
+    fixture.index.search(&Query { synonyms, mode, ..query(asked, &scope) }, || EMBEDDER.query(asked).ok()).unwrap()
 }
 
 #[test]
@@ -62,6 +67,15 @@ fn a_passage_deep_in_a_long_answer_is_found_and_shown() {
     let hit = &search_among_unrelated(&text, Mode::Hybrid, "企鹅如何在南极御寒")[0];
     assert_eq!(hit.key, key(0, 1));
     assert!(snippet(&text, "企鹅如何在南极御寒", hit.piece.clone()).text.contains("Penguins"));
+}
+
+#[test]
+fn a_word_in_the_other_language_is_marked() {
+    for (text, asked, marked) in
+        [("他们在学校门口等你", "the school", "学校"), ("Meet me at the school gate", "学校", "school")]
+    {
+        assert_eq!(highlighted(&cothread_search::snippet(text, asked, &EMBEDDER.synonyms(asked), None)), [marked]);
+    }
 }
 
 #[test]

@@ -1,6 +1,4 @@
-use cothread_search::snippet;
-
-use crate::highlighted;
+use crate::{highlighted, snippet};
 
 #[test]
 fn markdown_is_taken_out() {

@@ -1,6 +1,6 @@
-use cothread_search::{Entry, Mode, Query, Scope, snippet};
+use cothread_search::{Entry, Kind, Mode, Query, Scope};
 
-use crate::{Fixture, everything, highlighted, key, keys};
+use crate::{Fixture, everything, highlighted, key, keys, query, snippet};
 
 #[test]
 fn chinese_is_found_by_character_word_and_latin_name() {
@@ -29,10 +29,44 @@ fn spellings_of_one_word_find_each_other() {
 fn an_identifier_is_found_whole_or_by_its_parts() {
     let fixture =
         Fixture::of(&["err: conn 42", "we saw `ERR_CONN_42` in the log again", "ERR_CONN_43", "42", "INC-4821"]);
-    assert_eq!(fixture.find("ERR_CONN_42"), [1, 0]);
+    assert_eq!(fixture.find("ERR_CONN_42"), [1]);
+    assert_eq!(fixture.find("ERR_CONN_4").len(), 2);
     assert_eq!(fixture.find("conn").len(), 3);
     assert_eq!(fixture.find("inc-48"), [4]);
     assert!(fixture.find("ERR_CONN_44").is_empty());
+}
+
+#[test]
+fn a_quoted_phrase_needs_its_very_words_in_order() {
+    let texts = ["To be, or NOT to be", "not to be or", "the job is running", "run the job", "先补数再跑ETL", "数再补"];
+    let fixture = Fixture::of(&texts);
+    for (query, number, marked) in [
+        ("\"be or not\"", 0, &["be, or NOT"][..]),
+        ("\"run\"", 3, &["run"]),
+        ("job “is running”", 2, &["job", "is running"]),
+        ("“补数再跑etl”", 4, &["补数再跑ETL"]),
+    ] {
+        assert_eq!(fixture.find(query), [number as i64], "{query}");
+        assert_eq!(highlighted(&snippet(texts[number], query, None)), marked);
+    }
+    assert!(fixture.find("job \"job run\"").is_empty());
+    for loose in ["\"job run", "where is the \"job run\"?", "\"\" job"] {
+        assert_eq!(fixture.find(loose).len(), 2, "{loose}");
+    }
+}
+
+#[test]
+fn a_person_or_a_month_in_the_query_favours_their_messages() {
+    let mut fixture = Fixture::new();
+    let entries =
+        [("Ada", 70, "Bo chose the venue"), ("Bo", 40, "Ada chose the venue"), ("Cy", 100, "we chose the venue")];
+    for (conversation, (author, day, text)) in (0..).zip(entries) {
+        let entry = Entry { key: key(conversation, 1), kind: Kind::Human, author, text, created_at: day * 86_400_000 };
+        fixture.writer.put(entry).unwrap();
+    }
+    fixture.commit();
+    let first = ["venue", "Ada venue", "Bo venue", "venue in March", "2月 venue"].map(|query| fixture.find(query)[0]);
+    assert_eq!(first, [2, 0, 1, 0, 1]);
 }
 
 #[test]
@@ -71,8 +105,9 @@ fn any_text_is_a_valid_query() {
     let many_words: String = (0..5000).map(|number| format!(" w{number}")).collect();
     assert_eq!(fixture.find(&format!("-walrus AND ({many_words}")), [0]);
     for (limit, found) in [(0, 0), (usize::MAX, 1)] {
-        let query = Query { text: "walrus", vector: None, scope: &everything(), mode: Mode::Hybrid, limit };
-        assert_eq!(fixture.index.search(&query).unwrap().len(), found);
+        let hits =
+            fixture.index.search(&Query { mode: Mode::Hybrid, limit, ..query("walrus", &everything()) }, || None);
+        assert_eq!(hits.unwrap().len(), found);
     }
 }
 
@@ -96,7 +131,13 @@ fn recency_breaks_ties_and_nothing_more() {
         let created_at = (conversation * 7 % 500) * 86_400_000;
         fixture
             .writer
-            .put(Entry { key: key(conversation, 1), author: "Ana", text: "release notes", created_at })
+            .put(Entry {
+                key: key(conversation, 1),
+                kind: Kind::Human,
+                author: "Ana",
+                text: "release notes",
+                created_at,
+            })
             .unwrap();
     }
     fixture.put(key(0, 1), "release the release");
@@ -132,8 +173,9 @@ fn every_match_in_a_scattered_scope_is_found() {
     fixture.commit();
     for conversations in [&[1][..], &[1, 4], &[1, 2, 3, 10, 11, 12, 13, 14, 15]] {
         let scope = conversations.iter().copied().collect();
-        let query = Query { text: "walrus", vector: None, scope: &scope, mode: Mode::Keyword, limit: 5000 };
-        let mut found: Vec<_> = fixture.index.search(&query).unwrap().iter().map(|hit| hit.key.position).collect();
+        let query = Query { limit: 5000, ..query("walrus", &scope) };
+        let mut found: Vec<_> =
+            fixture.index.search(&query, || None).unwrap().iter().map(|hit| hit.key.position).collect();
         found.sort_unstable();
         let expected = (0..3000).filter(|number| number % 3 != 0 && scope.contains(conversation_of(*number)));
         assert_eq!(found, expected.collect::<Vec<_>>());

@@ -1,46 +1,49 @@
 //! Search as you type: hits on the left, and the conversation around the chosen one on the right.
 
+mod filters;
+mod hits;
+mod related;
+
+use filters::Filters;
 use gloo_timers::future::TimeoutFuture;
 use icondata_lu::{LuInfo, LuSearch};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local_scoped_with_cancellation;
 use leptos_router::hooks::use_navigate;
+pub use related::related_conversations;
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
-use crate::texts::{fill, texts, title_or_default};
-use crate::widgets::{dialog, icon, notice, select, time};
-use crate::wire::{Hit, List, Meaning, Message, MessagePage, SearchResults, Tag, WorkspaceStatus};
+use crate::texts::{count, fill, search, texts};
+use crate::widgets::{dialog, icon, notice};
+use crate::wire::{Hit, Meaning, Message, MessagePage, SearchResults, WorkspaceStatus};
 use crate::{api, markdown, paths};
 
+const MOST_HITS: u32 = 30;
 const TYPING_PAUSE_MS: u32 = 70;
 const STATUS_PAUSE_MS: u32 = 1500;
 
 /// `open` is the conversation on the page, which the search can be narrowed to.
 pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
-    let t = texts();
-    let (query, narrowed, chosen) = (RwSignal::new(String::new()), RwSignal::new(false), RwSignal::new(0));
+    let (t, label) = (search(), texts().search);
+    let (query, filters, chosen) = (RwSignal::new(String::new()), Filters::new(), RwSignal::new(0));
     let found = RwSignal::new(None::<api::Result<Vec<Hit>>>);
     // Enter opens the first hit of what was typed, so it waits if that answer is still on its way.
     let (stale, entered) = (RwSignal::new(false), RwSignal::new(false));
-    let (status, tag) = (watch_status(), RwSignal::new(String::new()));
+    let status = watch_status();
     // The search runs again when the model is ready and when the index has caught up.
     let ready = Memo::new(move |_| {
         status.read().as_ref().map(|status| (status.meaning == Meaning::Ready, status.index_pending == 0))
     });
-    let within = open.clone().unwrap_or_default();
     // Running again cancels the request before, so a slow answer never replaces a newer one.
     Effect::new(move || {
         let _ = ready.get();
-        let scope = if narrowed.get() { format!("&conversation={within}") } else { String::new() };
-        let (path, blank) = (
-            format!("/search?q={}&tag={}{scope}", paths::encode(&query.read()), paths::encode(&tag.read())),
-            query.read().trim().is_empty(),
-        );
+        let path = format!("/search?limit={MOST_HITS}&q={}{}", paths::encode(&query.read()), filters.parameters());
+        let blank = query.read().trim().is_empty();
         spawn_local_scoped_with_cancellation(async move {
             TimeoutFuture::new(TYPING_PAUSE_MS).await;
             // An empty query is sent too: it makes the server load its model while the first word is typed.
-            let hits = api::get::<SearchResults>(&path).await.map(|results| results.items);
+            let hits = api::get::<SearchResults>(&path).await.map(|results| hits::grouped(results.items));
             let hits = (!blank).then_some(hits);
             if found.with_untracked(|shown| *shown != hits) {
                 chosen.set(0);
@@ -52,7 +55,8 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
     let hit = Memo::new(move |_| found.read().as_ref()?.as_ref().ok()?.get(chosen.get()).cloned());
     let navigate = use_navigate();
     let go = Callback::new(move |hit: Hit| {
-        navigate(&paths::message(&hit.conversation_id, hit.position), Default::default());
+        // The public address may not be the one that this page came from.
+        navigate(&hit.url[hit.url.rfind("/c/").unwrap_or_default()..], Default::default());
         dismiss.run(());
     });
     Effect::new(move || {
@@ -73,55 +77,42 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
         reveal(&format!("#hit-{}", chosen.get_untracked()), ScrollLogicalPosition::Nearest);
     };
     let hits = move || match found.get() {
-        None => view! { <p class="hint">{t.search_lead}</p> }.into_any(),
+        None => view! { <p class="hint">{t.lead}</p> }.into_any(),
         Some(Err(error)) => error.line(),
-        Some(Ok(hits)) if hits.is_empty() => view! { <p class="hint" role="status">{t.no_hits}</p> }.into_any(),
-        Some(Ok(hits)) => {
-            let options = hits.into_iter().enumerate().map(|(index, hit)| option(index, hit, chosen, go));
-            view! { <ul id="hits" role="listbox" aria-label=t.results>{options.collect_view()}</ul> }.into_any()
+        Some(Ok(hits)) if hits.is_empty() => {
+            let advice = if filters.parameters().is_empty() { t.no_hits } else { t.no_hits_with_filters };
+            view! { <p class="hint" aria-hidden="true">{advice}</p> }.into_any()
         }
+        Some(Ok(hits)) => hits::list(&hits, chosen, go),
     };
-    let narrowing = open.map(
-        |_| view! { <label class="check"><input type="checkbox" bind:checked=narrowed />{t.this_conversation}</label> },
-    );
+    let announcement = move || match found.read().as_ref() {
+        Some(Ok(hits)) => count(hits.len(), t.one_result, t.many_results),
+        _ => String::new(),
+    };
     let content = view! {
         <div class="search-bar">
             {icon(LuSearch)}
             <input
                 role="combobox"
-                aria-label=t.search
+                aria-label=label
                 aria-controls="hits"
                 aria-expanded=move || hit.read().is_some().to_string()
                 aria-activedescendant=move || hit.read().as_ref().map(|_| format!("hit-{}", chosen.get()))
-                placeholder=t.search_placeholder
+                placeholder=t.placeholder
                 autocomplete="off"
                 on:input:target=move |event| { stale.set(true); entered.set(false); query.set(event.target().value()); }
                 on:keydown=on_key
             />
-            {tag_choice(tag)}
-            {narrowing}
         </div>
+        {filters.row(open)}
+        <p class="unseen" role="status">{announcement}</p>
         <div class="search-panes">
-            <div class="hits" tabindex="0">{hits}</div>
+            <div class="hits" tabindex="0" on:keydown=on_key>{hits}</div>
             {preview(hit)}
         </div>
         <div role="status">{move || status.get().and_then(shortfall).map(|why| notice(LuInfo, why.into_any()))}</div>
     };
-    dialog("search", t.search, dismiss, content.into_any())
-}
-
-/// Shown only to someone whose conversations have tags.
-fn tag_choice(tag: RwSignal<String>) -> AnyView {
-    let (t, tags) = (texts(), RwSignal::new(Vec::new()));
-    spawn_local_scoped_with_cancellation(async move {
-        drop(api::get("/tags").await.map(|all: List<Tag>| tags.set(all.items)))
-    });
-    let choice = move || {
-        let mut options = vec![(String::new(), t.any_tag.to_owned())];
-        options.extend(tags.get().into_iter().map(|tag| (tag.name.clone(), format!("#{}", tag.name))));
-        (options.len() > 1).then(|| select(t.tags.into(), options, tag.into(), move |name| tag.set(name)))
-    };
-    choice.into_any()
+    dialog("search", label, dismiss, content.into_any())
 }
 
 fn watch_status() -> Memo<Option<WorkspaceStatus>> {
@@ -137,38 +128,14 @@ fn watch_status() -> Memo<Option<WorkspaceStatus>> {
 
 /// Why search may miss something now.
 fn shortfall(status: WorkspaceStatus) -> Option<String> {
-    let t = texts();
+    let t = search();
     match status.meaning {
-        Meaning::Downloading { progress } => Some(fill(t.meaning_downloading, &progress.percent().to_string())),
-        Meaning::Unavailable { reason } => Some(fill(t.meaning_unavailable, &reason)),
-        Meaning::Off => Some(t.meaning_off.to_owned()),
-        Meaning::Idle | Meaning::Loading => Some(t.meaning_loading.to_owned()),
-        Meaning::Ready => (status.index_pending > 1).then(|| fill(t.meaning_behind, &status.index_pending.to_string())),
+        Meaning::Downloading { progress } => Some(fill(t.downloading, &progress.percent().to_string())),
+        Meaning::Unavailable { reason } => Some(fill(t.unavailable, &reason)),
+        Meaning::Off => Some(t.off.to_owned()),
+        Meaning::Idle | Meaning::Loading => Some(t.loading.to_owned()),
+        Meaning::Ready => (status.index_pending > 1).then(|| fill(t.behind, &status.index_pending.to_string())),
     }
-}
-
-fn option(index: usize, hit: Hit, chosen: RwSignal<usize>, go: Callback<Hit>) -> AnyView {
-    let (mut pieces, mut from) = (Vec::new(), 0);
-    for [start, end] in hit.highlights.iter().map(|range| range.map(|offset| offset as usize)) {
-        if let Some((before, matched)) = hit.snippet.get(from..start).zip(hit.snippet.get(start..end)) {
-            pieces.push(view! { {before.to_owned()}<mark>{matched.to_owned()}</mark> });
-            from = end;
-        }
-    }
-    let (rest, opened) = (hit.snippet[from..].to_owned(), hit.clone());
-    view! {
-        <li
-            id=format!("hit-{index}")
-            role="option"
-            aria-selected=move || (chosen.get() == index).to_string()
-            on:mousemove=move |_| if chosen.get_untracked() != index { chosen.set(index) }
-            on:click=move |_| go.run(opened.clone())
-        >
-            <p class="hit-head"><strong>{title_or_default(&hit.title)}</strong><span>{hit.author}</span>{time(hit.created_at)}</p>
-            <p class="snippet">{pieces}{rest}</p>
-        </li>
-    }
-    .into_any()
 }
 
 fn preview(hit: Memo<Option<Hit>>) -> AnyView {
@@ -196,7 +163,7 @@ fn preview(hit: Memo<Option<Hit>>) -> AnyView {
         };
         shown.map(draw).collect_view()
     };
-    view! { <section class="preview" tabindex="0" aria-label=texts().preview>{messages}</section> }.into_any()
+    view! { <section class="preview" tabindex="0" aria-label=search().preview>{messages}</section> }.into_any()
 }
 
 fn reveal(selector: &str, place: ScrollLogicalPosition) {

@@ -1,0 +1,46 @@
+//! What a turn and the outline ask of search. Neither checks access: the caller must have.
+
+use std::collections::HashMap;
+
+use cothread_search::Question;
+
+use super::Search;
+use crate::db::{args, for_rows};
+use crate::id::Id;
+use crate::problem::Result;
+
+impl Search {
+    /// The positions below `before` that bear on a question whose previous exchange is `earlier`, best first; none if
+    /// nothing does. A later correction comes just before what it corrects, and summaries are never among them.
+    ///
+    /// It goes by word until the embedding model is ready. The index may be a moment behind a deletion.
+    pub async fn recall(
+        &self,
+        conversation: Id,
+        question: &str,
+        earlier: &str,
+        before: i64,
+        limit: usize,
+    ) -> Result<Vec<i64>> {
+        if before <= 1 {
+            return Ok(Vec::new());
+        }
+        self.want_embedder();
+        let (index, embedder, scope) = (self.index.clone(), self.ready_embedder(), self.scope_of(conversation));
+        let (text, earlier) = (question.to_owned(), earlier.to_owned());
+        let recall = move || {
+            index
+                .recall(&Question { text: &text, earlier: &earlier, scope: &scope, before, limit }, embedder.as_deref())
+        };
+        Ok(tokio::task::spawn_blocking(recall).await??)
+    }
+
+    /// For each position, its message's unit vector, if it has been embedded. It needs no model to be loaded.
+    pub async fn vectors(&self, conversation: Id, positions: &[i64]) -> Result<Vec<Option<Vec<f32>>>> {
+        const TEXT: &str = "SELECT e.position, e.vectors FROM ({rows}) v CROSS JOIN search_entries e
+            WHERE e.conversation = v.column1 AND e.position = v.column2 AND e.vectors IS NOT NULL";
+        let rows = positions.iter().map(|position| args![conversation, *position]);
+        let stored: HashMap<i64, Vec<u8>> = for_rows(TEXT, rows).all(&self.hub.site.db).await?.into_iter().collect();
+        Ok(positions.iter().map(|position| cothread_search::message_vector(stored.get(position)?)).collect())
+    }
+}
