@@ -215,6 +215,16 @@ CREATE TABLE annotations (
     PRIMARY KEY (conversation, id)
 );
 CREATE INDEX annotations_by_message ON annotations (conversation, position);
+CREATE INDEX annotations_open ON annotations (conversation, position) WHERE reply_to IS NULL AND resolved_by IS NULL;
+
+CREATE TABLE shared_texts (
+    conversation BIGINT NOT NULL REFERENCES conversations (id),
+    name TEXT NOT NULL,
+    version BIGINT NOT NULL,
+    sent_version BIGINT NOT NULL,
+    state BYTEA NOT NULL,
+    PRIMARY KEY (conversation, name)
+);
 
 CREATE TABLE notices (
     id BIGINT PRIMARY KEY,

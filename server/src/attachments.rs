@@ -16,6 +16,7 @@ use utoipa_axum::routes;
 
 use crate::clock::{self, DAY};
 use crate::db::{Tx, sql};
+use crate::feed::{Edit, Hub};
 use crate::id::Id;
 use crate::input::{self, Json, Path, Query};
 use crate::problem::{Problem, Result};
@@ -29,12 +30,12 @@ const MAX_GUEST_BYTES: i64 = 500 << 20;
 const KEPT_UNSENT: Duration = DAY.saturating_mul(7);
 const ESCAPED_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
-pub fn routes(site: Site) -> OpenApiRouter {
+pub fn routes(hub: Hub) -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(upload))
         .routes(routes!(download))
         .routes(routes!(download_by_link))
-        .with_state(site)
+        .with_state(hub)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -48,7 +49,7 @@ struct Naming {
     request_body(content = String, content_type = "application/octet-stream", description = "The file's bytes"),
     responses((status = 201, body = Attachment)))]
 async fn upload(
-    State(site): State<Site>,
+    State(hub): State<Hub>,
     author: Contributor,
     Query(Naming { name }): Query<Naming>,
     body: Body,
@@ -58,18 +59,22 @@ async fn upload(
     const OF_GUESTS: &str = "SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM attachments
         WHERE conversation = $1 AND (SELECT guest FROM users WHERE id = uploader)";
     let name = input::label("file's name", name.rsplit(['/', '\\']).next().unwrap_or_default(), 255)?;
-    let (file, size) = site.files.spool(body, MAX_ATTACHMENT_BYTES).await?;
+    let (file, size) = hub.site.files.spool(body, MAX_ATTACHMENT_BYTES).await?;
+    let (file, is_text) = tokio::task::spawn_blocking(move || is_text(&file).map(|is_text| (file, is_text))).await??;
+    // Access may have ended while the file came.
+    author.again(&hub.site.db).await?;
     let (id, conversation, size) = (Id::random(), author.conversation(), size as i64);
-    if author.caller.guest && sql!(OF_GUESTS, conversation).one::<i64>(&site.db).await? + size > MAX_GUEST_BYTES {
+    let mut edit = Edit::unlocked(&hub, conversation).await?;
+    if author.caller.guest && sql!(OF_GUESTS, conversation).one::<i64>(&mut edit.tx).await? + size > MAX_GUEST_BYTES {
         let limit = MAX_GUEST_BYTES >> 20;
         return Err(Problem::too_large(format!("Guests' files in one conversation are limited to {limit} MiB.")));
     }
-    let (file, is_text) = tokio::task::spawn_blocking(move || is_text(&file).map(|is_text| (file, is_text))).await??;
     // The row comes first, so that a crash leaves no bytes that nothing would erase.
     sql!(INSERT, id, conversation, author.caller.id, &name, size, is_text, clock::after(KEPT_UNSENT))
-        .run(&site.db)
+        .run(&mut edit.tx)
         .await?;
-    site.files.put(id, file).await?;
+    edit.commit().await?;
+    hub.site.files.put(id, file).await?;
     Ok((StatusCode::CREATED, Json(Attachment { id: id.to_string(), name, size })))
 }
 

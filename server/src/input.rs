@@ -23,14 +23,16 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
-        match axum::Json::from_request(request, state).await {
-            Ok(axum::Json(value)) => Ok(Self(value)),
-            Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => {
-                Err(Problem::too_large(format!("The request is larger than {} MiB.", MAX_JSON_BYTES >> 20)))
-            }
-            Err(rejection) => Err(Problem::new(rejection.status(), "bad_request", rejection.body_text())),
-        }
+        let json = axum::Json::from_request(request, state).await;
+        json.map(|json| Self(json.0)).map_err(|rejection| bad_body(rejection.status(), rejection.body_text()))
     }
+}
+
+pub fn bad_body(status: StatusCode, cause: String) -> Problem {
+    if status == StatusCode::PAYLOAD_TOO_LARGE {
+        return Problem::too_large(format!("The request is larger than {} MiB.", MAX_JSON_BYTES >> 20));
+    }
+    Problem::new(status, "bad_request", cause)
 }
 
 impl<T: Serialize> IntoResponse for Json<T> {

@@ -4,6 +4,7 @@
 
 mod fan_out;
 mod measure;
+mod review;
 mod search;
 mod storage;
 #[path = "../../tests/support/mod.rs"]
@@ -47,8 +48,9 @@ async fn main() {
         }
     }
     if groups.is_empty() {
-        groups =
-            ["start", "posts", "open", "turns", "streams", "watchers", "import", "search"].map(String::from).into();
+        groups = ["start", "posts", "open", "turns", "streams", "watchers", "import", "search", "review"]
+            .map(String::from)
+            .into();
     }
     let bench = Bench { store, texts };
     for group in groups {
@@ -62,6 +64,7 @@ async fn main() {
             "streams" => turns::streams(&bench).await,
             "watchers" => fan_out::watchers(&bench).await,
             "search" => search::search(&bench).await,
+            "review" => review::review(&bench).await,
             _ => panic!("there is no group called {group}"),
         }
     }

@@ -9,7 +9,7 @@ use crate::Bench;
 use crate::measure::{mebibytes, ms, repeated, report, spread, timed};
 use crate::support::client::Client;
 
-async fn fetch(user: &Client, path: &str) -> usize {
+pub async fn fetch(user: &Client, path: &str) -> usize {
     let response = user.http.get(format!("{}{path}", user.base)).bearer_auth(&user.token).send().await.unwrap();
     response.error_for_status().unwrap().bytes().await.unwrap().len()
 }

@@ -45,15 +45,16 @@ pub struct Looking {
     q: Option<String>,
 }
 
-/// List the accounts in the workspace.
+/// Look up accounts by name, or list them all (admins).
 #[utoipa::path(get, path = "/users", tag = "accounts", params(Looking), responses((status = 200, body = List<User>)))]
 pub async fn list_users(
     State(site): State<Site>,
-    _: Caller,
+    caller: Caller,
     Query(looking): Query<Looking>,
 ) -> Result<Json<List<User>>> {
     const SELECT: &str = "SELECT id, name, admin, disabled FROM users WHERE folded_name IS NOT NULL";
     let query = match looking.q.as_deref().map(fold) {
+        None if !caller.admin => return Err(Problem::forbidden("Only an admin can list everyone. Give `q`.")),
         None => sql!(format!("{SELECT} ORDER BY created_at")),
         Some(part) => sql!(
             format!(

@@ -93,11 +93,13 @@ async fn members(edit: &mut Edit, conversation: Id) -> Result<Vec<Id>> {
 }
 
 async fn reach_changed(edit: &mut Edit, mut users: Vec<Id>) -> Result<()> {
-    // One at a time and in order, so that two edits never wait for each other's rows.
+    let text = format!(
+        "UPDATE users SET reach = reach + 1 WHERE id IN (SELECT id FROM users WHERE id IN ({{rows}}) ORDER BY id {})",
+        edit.tx.lock_clause()
+    );
+    // In order, so that two edits never wait for each other's rows.
     users.sort();
-    for user in &users {
-        sql!("UPDATE users SET reach = reach + 1 WHERE id = $1", *user).run(&mut edit.tx).await?;
-    }
+    for_rows(text, users.iter().map(|user| args![*user])).run(&mut edit.tx).await?;
     edit.refresh_sidebars(users);
     Ok(())
 }

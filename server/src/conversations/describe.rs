@@ -45,6 +45,7 @@ pub async fn describe_one(site: &Site, caller: &Caller, id: Id) -> Result<Conver
 /// Those of `ids` that the caller can read, or owns in the trash, in the same order and each once.
 pub async fn describe(site: &Site, caller: &Caller, mut ids: Vec<Id>) -> Result<Vec<Conversation>> {
     // What is merely open to the workspace counts as unread only once it has been opened.
+    // The joins take both halves of their keys from `v`, or PostgreSQL reads every member's row.
     let text = format!(
         "SELECT c.id, c.title, m.role, m.joined_at, c.open, c.locked, c.archived, b.pinned, b.read_position,
             c.last_position, c.forked_from, c.forked_through, c.trashed_at, c.created_at, c.updated_at,
@@ -58,8 +59,8 @@ pub async fn describe(site: &Site, caller: &Caller, mut ids: Vec<Id>) -> Result<
                     ELSE c.last_position - 100 END
                 AND COALESCE(author_id, 0) <> v.column2 AND NOT deleted AND NOT replaced)
          FROM ({{rows}}) v CROSS JOIN conversations c
-         LEFT JOIN members m ON m.conversation = c.id AND m.user_id = v.column2 AND m.expires_at > v.column3
-         LEFT JOIN bookmarks b ON b.conversation = c.id AND b.user_id = v.column2
+         LEFT JOIN members m ON m.conversation = v.column1 AND m.user_id = v.column2 AND m.expires_at > v.column3
+         LEFT JOIN bookmarks b ON b.conversation = v.column1 AND b.user_id = v.column2
          WHERE c.id = v.column1",
         collaborates("c.forked_from", "v.column2", "v.column3")
     );

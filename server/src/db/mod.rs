@@ -23,10 +23,11 @@ pub type Result<T> = sqlx::Result<T>;
 
 const STATEMENT_CACHE: usize = 256;
 /// Statements are written as index lookups in the order of their joins, as SQLite runs them. Left to itself, PostgreSQL
-/// would keep a plan that scans a table because it was small when the statement was prepared.
+/// would keep a plan that scans or sorts a table because it was small when the statement was prepared.
 /// The timeout frees the rows of a server that froze in mid-transaction.
-const SESSION_SETTINGS: &str = "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
-    SET join_collapse_limit = 1; SET jit = off; SET idle_in_transaction_session_timeout = '15s'";
+const SESSION_SETTINGS: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off;
+    SET enable_hashjoin = off; SET enable_mergejoin = off; SET join_collapse_limit = 1;
+    SET jit = off; SET idle_in_transaction_session_timeout = '15s'";
 
 /// Readers have a pool of their own, so that writers waiting for a lock never starve them.
 #[derive(Clone)]

@@ -1,12 +1,14 @@
 //! What every request passes through.
 
-use axum::extract::Request;
+use axum::body::Bytes;
+use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures::FutureExt;
 
-use crate::problem::{Problem, contained};
+use crate::input;
+use crate::problem::{Problem, Result, contained};
 
 /// Each is set unless the response has its own.
 const DEFAULT_HEADERS: [(HeaderName, &str); 5] = [
@@ -30,4 +32,15 @@ pub async fn guard(request: Request, next: Next) -> Response {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+/// Waits for the whole body before access is checked, so that nobody keeps their rights by holding a request open.
+pub async fn body_first(request: Request, next: Next) -> Result<Response> {
+    if request.method().is_safe() {
+        return Ok(next.run(request).await);
+    }
+    let (parts, body) = request.into_parts();
+    let bytes = Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await;
+    let bytes = bytes.map_err(|rejection| input::bad_body(rejection.status(), rejection.body_text()))?;
+    Ok(next.run(Request::from_parts(parts, bytes.into())).await)
 }

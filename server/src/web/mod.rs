@@ -33,7 +33,6 @@ pub fn router(hub: &Hub, models: Models, turns: &Turns, search: Search, shares: 
         .merge(trash::routes(turns.clone()))
         .merge(forks::routes(hub.clone()))
         .merge(annotations::routes(hub.clone()))
-        .merge(attachments::routes(hub.site.clone()))
         .merge(inbox::routes(hub.clone()))
         .merge(together::routes(turns.clone()))
         .merge(messages::routes(turns.clone()))
@@ -41,8 +40,11 @@ pub fn router(hub: &Hub, models: Models, turns: &Turns, search: Search, shares: 
         .merge(feed::routes(hub.clone()))
         .merge(shares::routes(shares))
         .merge(search::routes(search))
-        .merge(imports::routes(hub.clone()))
-        .merge(models::routes(models));
+        .merge(models::routes(models))
+        .route_layer(axum::middleware::from_fn(guard::body_first))
+        // These take files, which are too large to wait in memory.
+        .merge(attachments::routes(hub.clone()))
+        .merge(imports::routes(hub.clone()));
     let (api, document) = OpenApiRouter::new().nest(API, features).split_for_parts();
     let api = api.merge(openapi::route(document)).method_not_allowed_fallback(wrong_method);
     let compression = CompressionLayer::new()

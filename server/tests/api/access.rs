@@ -1,11 +1,58 @@
 use cothread_app::wire::{Event, Status};
 use reqwest::Method;
 use serde_json::json;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::net::TcpStream;
 
-use crate::support::client::text;
+use crate::support::client::{Chat, text};
 use crate::support::server::Server;
 
+/// Posts `body` only once the server has begun to wait for it and `meanwhile` is done. Returns the status.
+async fn post_slowly(chat: &Chat, rest: &str, body: &str, meanwhile: impl Future<Output = ()>) -> u16 {
+    let (host, token) = (chat.client.base.trim_start_matches("http://"), &chat.client.token);
+    let head = format!(
+        "POST /api/v1{} HTTP/1.1\r\nhost: {host}\r\nauthorization: Bearer {token}\r\n\
+         content-type: application/json\r\ncontent-length: {}\r\nexpect: 100-continue\r\n\r\n",
+        chat.path(rest),
+        body.len()
+    );
+    let (reader, mut writer) = TcpStream::connect(host).await.unwrap().into_split();
+    let mut lines = BufReader::new(reader).lines();
+    let mut status = async || loop {
+        if let Some(line) = lines.next_line().await.unwrap().unwrap().strip_prefix("HTTP/1.1 ") {
+            break line[..3].parse::<u16>().unwrap();
+        }
+    };
+    writer.write_all(head.as_bytes()).await.unwrap();
+    assert_eq!(status().await, 100);
+    meanwhile.await;
+    writer.write_all(body.as_bytes()).await.unwrap();
+    status().await
+}
+
 on_both_stores! {
+    async fn a_request_held_open_keeps_no_rights(store) {
+        let server = Server::start(store).await;
+        let (ada, bo) = (server.user("Ada").await, server.user("Bo").await);
+        let (hers, his) = (format!("/members/{}", ada.id().await), format!("/members/{}", bo.id().await));
+        for (rest, body) in [
+            ("/shares", r#"{"role": "collaborator"}"#),
+            ("/shares/preview", r#"{"role": "visitor"}"#),
+            ("/texts/notes/sync", "{}"),
+            ("/messages/1/annotations", r#"{"content": "Still here"}"#),
+            ("/attachments?name=late.txt", "bytes"),
+        ] {
+            let chat = ada.create().await;
+            chat.say("Hello").await;
+            let heir = chat.add(&bo).await;
+            let oust = async {
+                chat.patch(&his, json!({"role": "owner"})).await.ok();
+                heir.delete(&hers).await.ok();
+            };
+            assert_eq!(post_slowly(&chat, rest, body, oust).await, 404, "{rest}");
+        }
+    }
+
     async fn outsiders_neither_follow_nor_stop_a_running_turn(store) {
         let server = Server::start(store).await;
         let (chat, stranger) = (server.user("Ada").await.create().await, server.admin().await);

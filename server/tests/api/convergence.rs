@@ -48,7 +48,8 @@ async fn step(random: &mut StdRng, chats: &[Chat], model: &Model, calls: &mut Ve
 /// Starts a thread, or does something to an annotation, which may be a deleted one.
 async fn review(random: &mut StdRng, chat: &Chat, position: i64, text: &str) -> u16 {
     let replay = chat.events("after=0&once=true").await.rest().await.into_iter();
-    let all: Vec<_> = replay.filter_map(|event| if let Event::Annotation(it) = event { Some(it) } else { None }).collect();
+    let all: Vec<_> =
+        replay.filter_map(|event| if let Event::Annotation(it) = event { Some(it) } else { None }).collect();
     let Some(annotation) = all.choose(random).filter(|_| random.random_ratio(3, 4)) else {
         let new = json!({"content": text, "quote": random.random::<bool>().then_some("plain")});
         return chat.post(&format!("/messages/{position}/annotations"), new).await.status;

@@ -14,7 +14,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::support::client::{Chat, Client, Events};
 use crate::support::model::{Call, Model};
 use crate::support::server::Server;
-use crate::support::sharing::Link;
+use crate::support::sharing::{Link, typed};
 
 const MASKS: [&str; 3] = ["Bluefalcon", "Café Übermorgen", "北极星计划"];
 const SPELLINGS: [&str; 13] = [
@@ -132,25 +132,38 @@ impl Story {
         }
     }
 
+    async fn write_together(&mut self, chat: &Chat) {
+        for name in ["draft", "notes"] {
+            chat.client.send(Method::PUT, &chat.path("/presence/page"), json!({"text": name})).await.ok();
+            chat.post(&format!("/texts/{name}/updates"), json!({"update": typed(&self.wording().1).0})).await.ok();
+        }
+    }
+
     async fn step(&mut self) {
         let (owner, chat) = (self.chats[0].clone(), self.chats.choose(&mut self.random).unwrap().clone());
         let position = self.random.random_range(1..=owner.page("limit=1").await.last_position);
         let (message, idle) = (owner.message(position).await, self.streaming.is_none());
-        let answer = match self.random.random_range(0..13) {
+        let answer = match self.random.random_range(0..14) {
             0..4 if !idle => return self.end_reply().await,
             0..3 => {
                 let question = self.post(&chat, true, None).await;
                 return self.begin_reply(question).await;
             }
             3 => match chat.act(&format!("/messages/{position}/retry")).await {
-                answer if answer.status == 204 => return self.begin_reply(message.question().unwrap_or(position)).await,
+                answer if answer.status == 204 => {
+                    return self.begin_reply(message.question().unwrap_or(position)).await;
+                }
                 answer => answer,
             },
-            4..7 => return drop(self.post(&chat, false, Some(position)).await),
+            4..7 => {
+                self.post(&chat, false, Some(position)).await;
+                return;
+            }
             7 | 8 => chat.edit(position, &self.wording().1).await,
             9 => owner.delete(&format!("/messages/{position}")).await,
             10 => chat.post(&format!("/messages/{position}/annotations"), json!({"content": self.wording().1})).await,
             11 => chat.patch("", json!({"tags": [self.marker()]})).await,
+            12 => return self.write_together(&chat).await,
             _ => chat.mark(position, Some("wrong")).await,
         };
         assert!([200, 201, 204, 403, 409].contains(&answer.status), "{answer:?}");
@@ -167,7 +180,8 @@ impl Story {
         let mut choice = json!({"masks": MASKS, "live": live});
         choice["positions"] = chosen.iter().map(|message| message.position).collect();
         chosen.retain(|message| !message.replaced && !message.deleted);
-        let in_chosen = |marker: &&String| marker.starts_with("zq") && chosen.iter().any(|it| it.content.contains(*marker));
+        let in_chosen =
+            |marker: &&String| marker.starts_with("zq") && chosen.iter().any(|it| it.content.contains(*marker));
         self.released.extend(self.planted.iter().filter(in_chosen).cloned());
         let mut ticked = self.files.clone();
         ticked.retain(|(_, at, _)| chosen.iter().any(|message| message.position == *at) && self.random.random());
@@ -254,12 +268,16 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
     let (mut unfilled, mut addresses): (Vec<String>, _) =
         (routes.map(|(path, _)| path.clone()).chain(crate::page_routes()).collect(), Vec::new());
     while let Some(path) = unfilled.pop() {
-        let Some((start, (name, end))) = path.split_once('{').map(|(start, rest)| (start, rest.split_once('}').unwrap()))
+        let Some((start, (name, end))) =
+            path.split_once('{').map(|(start, rest)| (start, rest.split_once('}').unwrap()))
         else {
             let queries = match path.rsplit('/').next().unwrap() {
-                "messages" => vec!["?html=true&annotations=true".into(), "?only=wrong".into(), "?around=2&limit=3".into()],
+                "messages" => {
+                    vec!["?html=true&annotations=true".into(), "?only=wrong".into(), "?around=2&limit=3".into()]
+                }
                 "events" => vec!["?after=0&html=true&sidebar=true".into()],
                 "search" => vec!["?q=note".into(), format!("?q=note&conversation={}", owner.id)],
+                "users" => vec!["?q=".into()],
                 _ => vec![String::new()],
             };
             addresses.extend(queries.iter().map(|query| format!("{path}{query}")));
@@ -312,6 +330,7 @@ on_both_stores! {
                 live: false,
             };
             story.post(&owner, false, None).await;
+            story.write_together(&owner).await;
             for _ in 0..16 {
                 story.step().await;
             }
@@ -320,6 +339,7 @@ on_both_stores! {
             assert_eq!(link.get("").await.ok()["title"], preview["title"], "seed {seed}");
             let (guest, account) = (link.guest("Vi").await, link.join(&server.user(&format!("Eve {seed}")).await).await);
             let mut reader = Reader::new(&link).await;
+            story.write_together(&owner).await;
             for _ in 0..20 {
                 story.step().await;
                 story.assert_clean(&format!("seed {seed}, events"), &reader.catch_up(seed).await, &story.released);

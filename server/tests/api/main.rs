@@ -23,20 +23,30 @@ macro_rules! on_both_stores {
 
 mod access;
 mod accounts;
+mod annotations;
+mod attachments;
 mod context;
 mod convergence;
+mod excerpts;
+mod forks;
 mod imports;
+mod inbox;
 mod leaks;
+mod links;
 mod live;
 mod messages;
 mod models;
+mod organising;
 mod pages;
+mod people;
+mod quotes;
 mod restarts;
 mod roles;
 mod search;
 #[path = "../support/mod.rs"]
 mod support;
 mod together;
+mod trash;
 mod turns;
 
 /// Long enough to download a model. It only turns a hang into a failure.

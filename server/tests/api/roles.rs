@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::support::client::{Chat, Client, text, until};
 use crate::support::server::Server;
-use crate::support::sharing::Link;
+use crate::support::sharing::{Link, typed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Role {
@@ -60,7 +60,8 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("GET /tokens", ACCOUNTS, ""),
     ("POST /tokens", ACCOUNTS, r#"{"label": "Script"}"#),
     ("DELETE /tokens/{id}", ACCOUNTS, ""),
-    ("GET /users", ACCOUNTS, ""),
+    ("GET /users", ADMINS, ""),
+    ("GET /users?q=b", ACCOUNTS, ""),
     ("PATCH /users/{id}", ADMINS, r#"{"disabled": false}"#),
     ("GET /invitations", ADMINS, ""),
     ("POST /invitations", ADMINS, "{}"),
@@ -118,6 +119,12 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("GET C/annotations", COLLABORATORS, ""),
     ("PATCH C/annotations/{annotation}", WRITERS, r#"{"content": "How?", "resolved": true}"#),
     ("DELETE C/annotations/{annotation}", WRITERS, ""),
+    ("PUT C/presence/{page=one}", COLLABORATORS, "{}"),
+    ("DELETE C/presence/{page=one}", COLLABORATORS, ""),
+    ("GET C/texts/{name=notes}", COLLABORATORS, ""),
+    ("POST C/texts/{name=notes}/sync", COLLABORATORS, "{}"),
+    ("POST C/texts/{name=notes}/updates", WRITERS, r#"{"update": "$UPDATE"}"#),
+    ("POST C/draft/send", WRITERS, "$SENDING"),
     ("POST C/attachments?name=a.txt", WRITERS, "bytes"),
     ("GET C/attachments/{file}", READERS, ""),
     ("GET /shares", ACCOUNTS, ""),
@@ -145,8 +152,10 @@ const PAGES: &[(&str, Expected)] = &[
     ("/", CALLERS_PAGE),
     ("/c/{id}", READERS_PAGE),
     ("/c/{id}/m/{position}", READERS_PAGE),
+    ("/inbox", CALLERS_PAGE),
     ("/import", ACCOUNTS_PAGE),
     ("/settings", ACCOUNTS_PAGE),
+    ("/settings/shares", ACCOUNTS_PAGE),
     ("/settings/people", ADMINS_PAGE),
     ("/settings/models", ADMINS_PAGE),
 ];
@@ -259,6 +268,9 @@ impl<'a> Scene<'a> {
 
     /// The status and, for a refusal, the body without what differs from one request to the next.
     async fn call(&self, method: &Method, path: &str, body: &str) -> (u16, String) {
+        let (update, state_vector) = typed("Ours");
+        let sending = json!({"client_id": "$UNIQUE", "content": "Ours", "version": 0, "state_vector": state_vector, "update": update});
+        let body = body.replace("$SENDING", &sending.to_string()).replace("$UPDATE", &update);
         let body = body.replace("$UNIQUE", &rand::random::<u64>().to_string());
         let body = body.replace("$PROVIDER", &self.workspace.provider().to_string());
         let request = self.person.http.request(method.clone(), format!("{}{path}", self.person.base));

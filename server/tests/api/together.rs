@@ -116,12 +116,6 @@ async fn team(server: &Server) -> [Chat; 3] {
     [ada.clone(), ada.invite(&server.user("Bo").await).await, ada.invite(&server.user("Cy").await).await]
 }
 
-async fn listen(chat: &Chat) -> Events {
-    let mut events = chat.events("").await;
-    events.through(|event| *event == Event::Ready {}).await;
-    events
-}
-
 async fn report(chat: &Chat, page: &str, at: Value) -> Answer {
     chat.client.send(Method::PUT, &chat.path(&format!("/presence/{page}")), at).await
 }
@@ -143,7 +137,7 @@ on_both_stores! {
             let chat = ada.client.create().await;
             let chats = [chat.clone(), chat.invite(&others[0].client).await, chat.invite(&others[1].client).await];
             let mut writers = [0, 1, 2].map(|index| Writer::numbered(&chats[index], "notes", index as u64 + 1));
-            let (mut events, mut made) = (listen(&chat).await, Vec::new());
+            let (mut events, mut made) = (chat.listen().await, Vec::new());
             for _ in 0..120 {
                 let writer = &mut writers[random.random_range(0..3)];
                 let start = random.random_range(0..=writer.content().chars().count());
@@ -319,7 +313,7 @@ on_both_stores! {
         let visitor = server.user("Vi").await;
         visitor.post(&format!("/shares/{}/join", text(&link["token"])), json!({})).await.ok();
         let (visitor, stranger) = (visitor.chat(&ada.id), server.user("Stranger").await.chat(&ada.id));
-        let mut visitors_events = listen(&visitor).await;
+        let mut visitors_events = visitor.listen().await;
         for (outsider, status) in [(&visitor, 403), (&stranger, 404)] {
             let answers = [
                 outsider.get("/texts/draft").await,
@@ -331,7 +325,7 @@ on_both_stores! {
             ];
             assert_eq!(answers.map(|answer| answer.status), [status; 6]);
         }
-        let mut events = listen(&ada).await;
+        let mut events = ada.listen().await;
         writer.post(writer.append(" alone")).await.ok();
         report(&bo, "page", json!({})).await.ok();
         pictures(&mut events, |presence| presence.count == 1).await;
@@ -355,7 +349,7 @@ on_both_stores! {
     async fn presence_shows_each_person_once_and_forgets_a_closed_page(store) {
         let server = Server::start(store).await;
         let [ada, bo, _] = team(&server).await;
-        let mut events = listen(&ada).await;
+        let mut events = ada.listen().await;
         report(&ada, "one", json!({})).await.ok();
         report(&bo, "idle", json!({})).await.ok();
         report(&bo, "busy", json!({"text": "notes", "cursor": "7.1-"})).await.ok();
@@ -378,7 +372,7 @@ on_both_stores! {
         let [ada, bo, cy] = team(&server).await;
         let mut streams = Vec::new();
         for _ in 0..10 {
-            streams.extend(join_all((0..50).map(|_| listen(&ada))).await);
+            streams.extend(join_all((0..50).map(|_| ada.listen())).await);
         }
         let move_cursor = async |page: usize| {
             report(&bo, &page.to_string(), json!({"text": "draft", "cursor": format!("1.{page}-")})).await.ok()

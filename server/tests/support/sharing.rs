@@ -1,9 +1,13 @@
 //! Links, people, annotations and files, as the tests and the benchmarks use them.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use cothread_app::wire::Event;
 use reqwest::Method;
 use serde_json::{Value, json};
+use yrs::updates::encoder::Encode;
+use yrs::{ReadTxn, Text, Transact};
 
-use super::client::{Answer, Chat, Client, text};
+use super::client::{Answer, Chat, Client, Events, text};
 
 pub struct Link {
     pub id: String,
@@ -26,6 +30,10 @@ impl Link {
         each(&self.get("/messages?limit=1000").await.ok(), "content").iter().map(text).collect()
     }
 
+    pub async fn listen(&self) -> Events {
+        Events::open(self.holder.request(Method::GET, &self.path("/events"))).await.ready().await
+    }
+
     pub async fn join(&self, person: &Client) -> Chat {
         person.chat(&text(&person.post(&self.path("/join"), json!({})).await.ok()["conversation_id"]))
     }
@@ -39,6 +47,22 @@ impl Link {
 /// One field of each of a list's items.
 pub fn each(list: &Value, field: &str) -> Vec<Value> {
     list["items"].as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}
+
+/// The update and the state vector of a new writer who has typed `content` into a shared text.
+pub fn typed(content: &str) -> (String, String) {
+    let doc = yrs::Doc::with_client_id(rand::random::<u32>().into());
+    doc.get_or_insert_text("text").push(&mut doc.transact_mut(), content);
+    let state = doc.transact();
+    let update = state.encode_diff_v1(&yrs::StateVector::default());
+    (BASE64_STANDARD.encode(update), BASE64_STANDARD.encode(state.state_vector().encode_v1()))
+}
+
+impl Events {
+    pub async fn ready(mut self) -> Self {
+        self.through(|event| *event == Event::Ready {}).await;
+        self
+    }
 }
 
 impl Client {
@@ -58,6 +82,10 @@ impl Client {
 impl Chat {
     pub async fn patch(&self, rest: &str, body: Value) -> Answer {
         self.client.send(Method::PATCH, &self.path(rest), body).await
+    }
+
+    pub async fn listen(&self) -> Events {
+        self.events("").await.ready().await
     }
 
     pub async fn link(&self, terms: Value) -> Link {

@@ -190,7 +190,8 @@ fn asked_positions(new: &NewShare, last: i64) -> Result<Vec<i64>> {
 }
 
 async fn written_after(site: &Site, conversation: Id, seq: i64) -> Result<HashSet<i64>> {
-    const TEXT: &str = "SELECT subject FROM changes WHERE conversation = $1 AND seq > $2 AND kind IN ('text', 'import')";
+    const TEXT: &str =
+        "SELECT subject FROM changes WHERE conversation = $1 AND seq > $2 AND kind IN ('text', 'import')";
     Ok(sql!(TEXT, conversation, seq).all(&site.db).await?.into_iter().collect())
 }
 

@@ -121,7 +121,13 @@ impl Lens {
     }
 
     /// Names every field, so that a new one is not passed on by accident. `quoted` saves masking a source twice.
-    fn message(&self, conversation: Id, entry: &Entry, excerpt: &HashMap<i64, &Entry>, quoted: &mut HashMap<i64, Passages>) -> Message {
+    fn message(
+        &self,
+        conversation: Id,
+        entry: &Entry,
+        excerpt: &HashMap<i64, &Entry>,
+        quoted: &mut HashMap<i64, Passages>,
+    ) -> Message {
         let (row, shown) = (&entry.row, entry.is_shown());
         let name = if row.author_type == AuthorType::Agent { MODEL_NAME } else { &row.author_name };
         let quote = row.quote_position.zip(row.quote_text.as_ref()).filter(|(position, text)| {
@@ -161,7 +167,12 @@ impl Lens {
             mark: None,
             marked_by: None,
             quote: quote.map(|(position, text)| Quote { position, text: self.hide(text) }),
-            attachments: files.map(|file| Attachment { name: self.hide(&file.name), ..file }).collect(),
+            attachments: files.map(|file| self.file(file)).collect(),
         }
+    }
+
+    /// An exact size, less that of the masked text, would give the length of what is hidden.
+    fn file(&self, Attachment { id, name, size }: Attachment) -> Attachment {
+        Attachment { id, name: self.hide(&name), size: (size / 1024 + 1) * 1024 }
     }
 }
