@@ -16,7 +16,7 @@ pub fn describe(share: &Share) -> String {
         ShareRole::Collaborator => t.can_continue.to_owned(),
         ShareRole::Visitor => {
             let kind = if share.live { t.live_excerpt } else { t.excerpt };
-            size.map_or_else(|| kind.to_owned(), |size| format!("{kind}, {size}"))
+            size.map_or_else(|| kind.to_owned(), |size| format!("{kind}{}{size}", t.comma))
         }
     }
 }
@@ -55,7 +55,7 @@ fn row(shares: RwSignal<Vec<Share>>, task: Task, share: Share, with_title: bool)
     };
     let mut terms = vec![if share.anonymous { t.anyone } else { t.signed_in }.to_owned()];
     terms.extend(share.has_password.then(|| t.has_password.to_owned()));
-    terms.push(count(share.uses as usize, t.one_use, t.n_uses));
+    terms.push(if share.uses == 0 { t.no_use.to_owned() } else { count(share.uses as usize, t.one_use, t.n_uses) });
     let ends = share.expires_at.clone().map(|at| (" · ", if expired { t.expired } else { t.expires }, " ", time(at)));
     let title = with_title
         .then(|| view! { <a href=paths::conversation(&share.conversation_id)>{title_or_default(&share.title)}</a> });

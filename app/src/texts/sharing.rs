@@ -54,6 +54,8 @@ texts! {
     has_password: "Password", "有密码";
     none: "None", "无";
     can_continue: "Read and continue", "可查看并继续";
+    comma: ", ", "，";
+    no_use: "Not used yet", "尚未使用";
     one_use: "Used once", "已使用 1 次";
     n_uses: "Used {} times", "已使用 {} 次";
     revoke_warning: "Everyone who came by it loses access.", "通过它访问的人都将失去权限。";
