@@ -108,7 +108,7 @@ CREATE TABLE shares (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX shares_by_conversation ON shares (conversation);
-CREATE INDEX shares_to_expire ON shares (expires_at) WHERE NOT expired;
+CREATE INDEX shares_to_expire ON shares (expires_at) WHERE NOT expired AND expires_at <> 9223372036854775807;
 
 CREATE TABLE share_users (
     share_id BIGINT NOT NULL REFERENCES shares (id) ON DELETE CASCADE,

@@ -126,7 +126,7 @@ CREATE TABLE shares (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX shares_by_conversation ON shares (conversation);
-CREATE INDEX shares_to_expire ON shares (expires_at) WHERE NOT expired;
+CREATE INDEX shares_to_expire ON shares (expires_at) WHERE NOT expired AND expires_at <> 9223372036854775807;
 
 -- Who has joined by a link. Someone whom the owner removed is banned from the links that existed then.
 CREATE TABLE share_users (

@@ -161,8 +161,8 @@ async fn download_by_link(site: State<Site>, viewer: Viewer, file: Path<FilePath
 
 /// Erases files that were deleted or never sent.
 pub async fn erase_expired(site: &Site) -> Result<()> {
-    const EXPIRED: &str =
-        "SELECT a.id, a.conversation, EXISTS (SELECT 1 FROM attachments WHERE id = a.id AND expires_at IS NULL)
+    const EXPIRED: &str = "SELECT a.id, a.conversation,
+            (SELECT 1 FROM attachments WHERE id = a.id AND expires_at IS NULL LIMIT 1) IS NOT NULL
         FROM attachments a WHERE a.expires_at IS NOT NULL AND a.expires_at < $1";
     for (id, conversation, in_use) in sql!(EXPIRED, clock::now()).all::<(Id, Id, bool)>(&site.db).await? {
         if !in_use {

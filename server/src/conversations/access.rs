@@ -8,6 +8,10 @@ use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::problem::Result;
 
+/// The SQL condition that anyone but its owner can read a conversation `c`, or some of it.
+pub const SHARED: &str = "(c.open
+    OR (SELECT 1 FROM members WHERE conversation = c.id AND role <> 'owner' LIMIT 1) IS NOT NULL
+    OR (SELECT 1 FROM shares WHERE conversation = c.id AND NOT expired LIMIT 1) IS NOT NULL)";
 const INSERT: &str = "INSERT INTO members (conversation, user_id, role, share_id, expires_at, joined_at) {rows}";
 
 record! {

@@ -34,7 +34,7 @@ pub async fn set_bookmark(
     const PIN: &str = "UPDATE bookmarks SET pinned = $3 WHERE conversation = $1 AND user_id = $2";
     // A pin on what one can no longer read can't be taken off, so it must not count.
     const PINS: &str = "SELECT COUNT(*) FROM bookmarks b WHERE user_id = $1 AND pinned AND (SELECT trashed_at IS NULL
-        AND (open OR EXISTS (SELECT 1 FROM members WHERE conversation = b.conversation AND user_id = $1))
+        AND (open OR (SELECT 1 FROM members WHERE conversation = b.conversation AND user_id = $1) IS NOT NULL)
         FROM conversations WHERE id = b.conversation)";
     let (conversation, user) = (viewer.conversation(), viewer.holder());
     let mut tx = hub.site.db.write().await?;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use cothread_app::wire::{Conversation, Origin, Role};
 
+use super::access::SHARED;
 use crate::clock::{self, DAY};
 use crate::db::{args, for_rows, record};
 use crate::id::Id;
@@ -33,7 +34,7 @@ record! {
         updated_at: i64,
         origin_title: Option<String>,
         tags: Option<String>,
-        has_others: bool,
+        shared: bool,
         unread: i64,
     }
 }
@@ -51,8 +52,7 @@ pub async fn describe(site: &Site, caller: &Caller, mut ids: Vec<Id>) -> Result<
             c.last_position, c.forked_from, c.forked_through, c.trashed_at, c.created_at, c.updated_at,
             (SELECT title FROM conversations WHERE id = c.forked_from AND {}),
             (SELECT string_agg(name, '\n' ORDER BY folded) FROM tags WHERE conversation = c.id),
-            EXISTS (SELECT 1 FROM members WHERE conversation = c.id AND role <> 'owner')
-                OR EXISTS (SELECT 1 FROM shares WHERE conversation = c.id AND NOT expired),
+            {SHARED},
             (SELECT COUNT(*) FROM messages WHERE conversation = c.id AND position > CASE
                     WHEN b.read_position > c.last_position - 100 THEN b.read_position
                     WHEN b.read_position IS NULL AND m.role IS NULL THEN c.last_position
@@ -93,7 +93,7 @@ fn whole(row: Row, role: Role) -> Conversation {
         title: row.title,
         role,
         member: row.role.is_some(),
-        shared: row.open || row.has_others,
+        shared: row.shared,
         workspace: row.open,
         locked: row.locked,
         archived: row.archived,

@@ -24,6 +24,8 @@ pub type Result<T> = sqlx::Result<T>;
 const STATEMENT_CACHE: usize = 256;
 /// Statements are written as index lookups in the order of their joins, as SQLite runs them. Left to itself, PostgreSQL
 /// would keep a plan that scans or sorts a table because it was small when the statement was prepared.
+/// No setting stops it from hashing a whole table for an `EXISTS` that is asked of many rows, so those are written as
+/// `(SELECT 1 …) IS NOT NULL`.
 /// The timeout frees the rows of a server that froze in mid-transaction.
 const SESSION_SETTINGS: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off;
     SET enable_hashjoin = off; SET enable_mergejoin = off; SET join_collapse_limit = 1;

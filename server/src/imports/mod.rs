@@ -35,6 +35,8 @@ pub fn routes(hub: Hub) -> OpenApiRouter {
     responses((status = 201, body = ImportReport)))]
 async fn import(State(hub): State<Hub>, caller: Caller, body: Body) -> Result<(StatusCode, Json<ImportReport>)> {
     let (file, total) = hub.site.files.spool(body, MAX_FILE_BYTES).await?;
+    // Access may have ended while the file came.
+    Caller::find(&hub.site.db, &caller.token_hash).await?;
     let (sender, mut batches) = mpsc::channel(1);
     let reading = tokio::task::spawn_blocking(move || read_batches(file, &sender));
     let mut importer = Importer::new(&hub, caller.id);

@@ -6,6 +6,7 @@ use cothread_app::wire::{AuthorType, ImportReport, ImportedConversation, Skipped
 use cothread_transcripts::{Item, Message, Part, Role};
 
 use crate::clock;
+use crate::conversations::access::SHARED;
 use crate::conversations::titles::{self, MAX_TITLE_CHARS};
 use crate::conversations::{self, NewConversation, bookmarks};
 use crate::db::{args, for_rows};
@@ -106,10 +107,9 @@ impl<'a> Importer<'a> {
 
     /// Finds or makes each part's conversation, and holds it.
     async fn hold_targets(&mut self, edit: &mut Edit, parts: &[Part]) -> Result<()> {
-        const EXISTING: &str = "SELECT import_key, id, title, open OR locked
-                OR EXISTS (SELECT 1 FROM shares WHERE conversation = c.id AND NOT expired)
-                OR EXISTS (SELECT 1 FROM members WHERE conversation = c.id AND role <> 'owner')
-            FROM conversations c WHERE import_key IN ({rows})";
+        let text = format!(
+            "SELECT import_key, id, title, locked OR {SHARED} FROM conversations c WHERE import_key IN ({{rows}})"
+        );
         // Two imports of one file at the same moment would both make its conversations, so they take turns.
         edit.tx.take_turns_on(self.owner.0).await?;
         let import_key = |part: &Part| format!("{}:{}", self.owner, part.key);
@@ -117,7 +117,7 @@ impl<'a> Importer<'a> {
         let unmet: Vec<&Part> =
             parts.iter().filter(|part| !self.targets.contains_key(&part.key) && seen.insert(&part.key)).collect();
         let existing: Vec<(String, (Id, String, bool))> =
-            for_rows(EXISTING, unmet.iter().map(|part| args![import_key(part)])).all(&mut edit.tx).await?;
+            for_rows(text, unmet.iter().map(|part| args![import_key(part)])).all(&mut edit.tx).await?;
         let mut existing: HashMap<_, _> = existing.into_iter().collect();
 
         let mut new = Vec::new();

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::clock;
+use crate::clock::{self, NEVER};
 use crate::conversations::access;
 use crate::db::sql;
 use crate::feed::{Edit, Hub};
@@ -58,8 +58,10 @@ impl Shares {
 
     /// Every read checks the time itself. This closes streams that are idle, and tidies up lists and search.
     pub async fn end_expired(&self) -> Result<()> {
-        const DUE: &str = "SELECT id, conversation FROM shares WHERE NOT expired AND expires_at <= $1";
-        for (share, conversation) in sql!(DUE, clock::now()).all::<(Id, Id)>(&self.hub.site.db).await? {
+        let due = format!(
+            "SELECT id, conversation FROM shares WHERE NOT expired AND expires_at <> {NEVER} AND expires_at <= $1"
+        );
+        for (share, conversation) in sql!(due, clock::now()).all::<(Id, Id)>(&self.hub.site.db).await? {
             let mut edit = Edit::begin(&self.hub, [conversation]).await?;
             if sql!("UPDATE shares SET expired = TRUE WHERE id = $1", share).run(&mut edit.tx).await? > 0 {
                 // Its masks are secrets, and nothing needs them any more.

@@ -20,9 +20,9 @@ record! {
 /// The SQL condition that a user reads all of a conversation at a time. Each argument is an SQL expression.
 pub fn collaborates(conversation: &str, user: &str, now: &str) -> String {
     format!(
-        "EXISTS (SELECT 1 FROM conversations ac WHERE ac.id = {conversation} AND ac.trashed_at IS NULL AND (
+        "((SELECT 1 FROM conversations ac WHERE ac.id = {conversation} AND ac.trashed_at IS NULL AND (
             (SELECT role <> 'visitor' AND expires_at > {now} FROM members WHERE conversation = ac.id AND user_id = {user})
-            OR ac.open AND (SELECT NOT guest FROM users WHERE id = {user})))"
+            OR ac.open AND (SELECT NOT guest FROM users WHERE id = {user}))) IS NOT NULL)"
     )
 }
 

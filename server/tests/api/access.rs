@@ -4,16 +4,15 @@ use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
-use crate::support::client::{Chat, text};
+use crate::support::client::{Client, text};
 use crate::support::server::Server;
 
 /// Posts `body` only once the server has begun to wait for it and `meanwhile` is done. Returns the status.
-async fn post_slowly(chat: &Chat, rest: &str, body: &str, meanwhile: impl Future<Output = ()>) -> u16 {
-    let (host, token) = (chat.client.base.trim_start_matches("http://"), &chat.client.token);
+async fn post_slowly(client: &Client, path: &str, body: &str, meanwhile: impl Future<Output = ()>) -> u16 {
+    let (host, token) = (client.base.trim_start_matches("http://"), &client.token);
     let head = format!(
-        "POST /api/v1{} HTTP/1.1\r\nhost: {host}\r\nauthorization: Bearer {token}\r\n\
+        "POST /api/v1{path} HTTP/1.1\r\nhost: {host}\r\nauthorization: Bearer {token}\r\n\
          content-type: application/json\r\ncontent-length: {}\r\nexpect: 100-continue\r\n\r\n",
-        chat.path(rest),
         body.len()
     );
     let (reader, mut writer) = TcpStream::connect(host).await.unwrap().into_split();
@@ -49,8 +48,12 @@ on_both_stores! {
                 chat.patch(&his, json!({"role": "owner"})).await.ok();
                 heir.delete(&hers).await.ok();
             };
-            assert_eq!(post_slowly(&chat, rest, body, oust).await, 404, "{rest}");
+            assert_eq!(post_slowly(&ada, &chat.path(rest), body, oust).await, 404, "{rest}");
         }
+        let (admin, account) = (server.admin().await, format!("/users/{}", ada.id().await));
+        let disable = async { drop(admin.send(Method::PATCH, &account, json!({"disabled": true})).await.ok()) };
+        let line = r#"{"conversation": "Late", "author": "A", "text": "Hello"}"#;
+        assert_eq!(post_slowly(&ada, "/imports", line, disable).await, 401);
     }
 
     async fn outsiders_neither_follow_nor_stop_a_running_turn(store) {

@@ -21,7 +21,10 @@ on_both_stores! {
         let chat = server.user("Ada").await.create().await;
         chat.say("first").await;
         let (ticked, other) = (chat.upload("Falcon.txt", "The falcon flies").await, chat.upload("b.txt", "b").await);
-        let draft = json!({"content": "Is FALCON up?", "ask": true, "reply_to": 1, "quote": {"position": 1}, "attachments": [ticked, other]});
+        let draft = json!({
+            "content": "Is FALCON up?", "ask": true, "reply_to": 1, "quote": {"position": 1},
+            "attachments": [ticked, other],
+        });
         chat.send(draft).await.ok();
         let mut call = server.model.next().await;
         call.think("hmm");
@@ -126,6 +129,18 @@ on_both_stores! {
         assert!(!format!("{:?}", events.through(is_message(2)).await).contains("unseen"));
         assert_eq!(each(&link.get("/messages").await.ok(), "deleted"), [true, true, false, true]);
         assert_eq!(link.get("").await.ok()["title"], "three");
+    }
+
+    async fn a_reply_chosen_since_the_preview_is_left_out(store) {
+        let server = Server::start(store).await;
+        let chat = server.user("Ada").await.import_texts("Plans", ["one", "unseen", "three", "four"]).await;
+        chat.act("/messages/2/retry").await.ok();
+        server.model.next().await.finish("previewed");
+        chat.settled().await;
+        let cursor = chat.preview(json!({})).await["cursor"].clone();
+        chat.act("/messages/2/choose").await.ok();
+        chat.mark(4, Some("verified")).await.ok();
+        assert_eq!(chat.excerpt(json!({"previewed_at": cursor})).await.texts().await, ["one", "three", "four"]);
     }
 
     async fn an_outsider_reaches_no_earlier_wording_and_no_replaced_reply(store) {

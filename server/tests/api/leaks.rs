@@ -337,7 +337,8 @@ on_both_stores! {
             let (link, preview) = story.share(seed % 2 == 1).await;
             assert_eq!(link.get("/messages?html=true").await.ok()["items"], preview["items"], "seed {seed}");
             assert_eq!(link.get("").await.ok()["title"], preview["title"], "seed {seed}");
-            let (guest, account) = (link.guest("Vi").await, link.join(&server.user(&format!("Eve {seed}")).await).await);
+            let account = link.join(&server.user(&format!("Eve {seed}")).await).await;
+            let guest = link.guest("Vi").await;
             let mut reader = Reader::new(&link).await;
             story.write_together(&owner).await;
             for _ in 0..20 {

@@ -9,7 +9,8 @@ on_both_stores! {
     async fn a_quote_must_be_in_its_message_and_is_given_to_the_model(store) {
         let server = Server::start(store).await;
         let chat = server.user("Ada").await.import_texts("Plans", ["one", "Run the **backfill** first"]).await;
-        let quoting = |position: i64, text: &str| json!({"content": "Why?", "ask": true, "quote": {"position": position, "text": text}});
+        let quoting =
+            |at: i64, text: &str| json!({"content": "Why?", "ask": true, "quote": {"position": at, "text": text}});
         chat.send(quoting(2, "Run nothing")).await.refused(422, "not in message 2");
         chat.send(quoting(3, "")).await.refused(422, "not in message 3");
         chat.send(quoting(2, "the backfill")).await.ok();

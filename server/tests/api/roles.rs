@@ -269,7 +269,9 @@ impl<'a> Scene<'a> {
     /// The status and, for a refusal, the body without what differs from one request to the next.
     async fn call(&self, method: &Method, path: &str, body: &str) -> (u16, String) {
         let (update, state_vector) = typed("Ours");
-        let sending = json!({"client_id": "$UNIQUE", "content": "Ours", "version": 0, "state_vector": state_vector, "update": update});
+        let sending = json!({
+            "client_id": "$UNIQUE", "content": "Ours", "version": 0, "state_vector": state_vector, "update": update,
+        });
         let body = body.replace("$SENDING", &sending.to_string()).replace("$UPDATE", &update);
         let body = body.replace("$UNIQUE", &rand::random::<u64>().to_string());
         let body = body.replace("$PROVIDER", &self.workspace.provider().to_string());

@@ -45,10 +45,10 @@ impl Choice {
         let (mut positions, mut awaited, mut attached) = (Vec::new(), Vec::new(), Vec::new());
         let mut secrets = find_secrets(rules.title.as_deref().unwrap_or_default());
         let as_of = new.previewed_at.unwrap_or(i64::MAX).clamp(0, owner.cursor);
-        let unseen = if new.live { HashSet::new() } else { written_after(site, conversation, as_of).await? };
         for batch in asked.chunks(ROWS_AT_ONCE) {
             let mut rows: Vec<MessageRow> = MessageRow::each(conversation, batch.to_vec()).all(&site.db).await?;
-            // What was posted or finished since the preview is left out. What was edited is withheld.
+            // What was posted, finished or chosen since the preview is left out. What was edited is withheld.
+            let unseen = if new.live { HashSet::new() } else { new_after(site, conversation, as_of).await? };
             rows.retain(|row| row.edited_seq > as_of || !unseen.contains(&row.position));
             let (mut rows, unfit): (Vec<_>, Vec<_>) = rows.into_iter().partition(is_shareable);
             let unfinished = unfit.iter().filter(|row| new.live && row.status == Status::Streaming);
@@ -189,9 +189,14 @@ fn asked_positions(new: &NewShare, last: i64) -> Result<Vec<i64>> {
     }
 }
 
-async fn written_after(site: &Site, conversation: Id, seq: i64) -> Result<HashSet<i64>> {
+/// The feed doesn't say which state changed, so any such change to one of several replies counts as choosing it.
+async fn new_after(site: &Site, conversation: Id, seq: i64) -> Result<HashSet<i64>> {
     const TEXT: &str =
-        "SELECT subject FROM changes WHERE conversation = $1 AND seq > $2 AND kind IN ('text', 'import')";
+        "SELECT c.subject FROM changes c WHERE c.conversation = $1 AND c.seq > $2
+        AND (c.kind IN ('text', 'import') OR c.kind = 'state' AND (
+            SELECT COUNT(*) FROM messages WHERE conversation = $1 AND author_type = 'agent' AND reply_to =
+                (SELECT reply_to FROM messages WHERE conversation = $1 AND position = c.subject AND author_type = 'agent')
+        ) > 1)";
     Ok(sql!(TEXT, conversation, seq).all(&site.db).await?.into_iter().collect())
 }
 
