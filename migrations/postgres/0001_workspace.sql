@@ -108,7 +108,7 @@ CREATE TABLE shares (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX shares_by_conversation ON shares (conversation);
-CREATE INDEX shares_to_expire ON shares (expires_at) WHERE NOT expired;
+CREATE INDEX shares_to_expire ON shares (expires_at) WHERE NOT expired AND expires_at <> 9223372036854775807;
 
 CREATE TABLE share_users (
     share_id BIGINT NOT NULL REFERENCES shares (id) ON DELETE CASCADE,
@@ -215,6 +215,18 @@ CREATE TABLE annotations (
     PRIMARY KEY (conversation, id)
 );
 CREATE INDEX annotations_by_message ON annotations (conversation, position);
+CREATE INDEX annotations_open ON annotations (conversation, position) WHERE reply_to IS NULL AND resolved_by IS NULL;
+
+CREATE TABLE shared_texts (
+    conversation BIGINT NOT NULL REFERENCES conversations (id),
+    name TEXT NOT NULL,
+    version BIGINT NOT NULL,
+    sent_version BIGINT NOT NULL,
+    logged_version BIGINT NOT NULL DEFAULT 0,
+    state BYTEA NOT NULL,
+    PRIMARY KEY (conversation, name)
+);
+CREATE INDEX notes_to_log ON shared_texts (conversation) WHERE name = 'notes' AND version > logged_version;
 
 CREATE TABLE notices (
     id BIGINT PRIMARY KEY,

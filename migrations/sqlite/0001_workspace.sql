@@ -126,7 +126,7 @@ CREATE TABLE shares (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX shares_by_conversation ON shares (conversation);
-CREATE INDEX shares_to_expire ON shares (expires_at) WHERE NOT expired;
+CREATE INDEX shares_to_expire ON shares (expires_at) WHERE NOT expired AND expires_at <> 9223372036854775807;
 
 -- Who has joined by a link. Someone whom the owner removed is banned from the links that existed then.
 CREATE TABLE share_users (
@@ -251,6 +251,22 @@ CREATE TABLE annotations (
     PRIMARY KEY (conversation, id)
 );
 CREATE INDEX annotations_by_message ON annotations (conversation, position);
+CREATE INDEX annotations_open ON annotations (conversation, position) WHERE reply_to IS NULL AND resolved_by IS NULL;
+
+-- A conversation's shared draft and its notes. Each is one yrs document, rewritten whole and without its deleted text.
+CREATE TABLE shared_texts (
+    conversation BIGINT NOT NULL REFERENCES conversations (id),
+    name TEXT NOT NULL,
+    -- Rises by one with each change, so a reader can tell that it missed one.
+    version BIGINT NOT NULL,
+    -- The version that the last sending of the draft made.
+    sent_version BIGINT NOT NULL,
+    -- For the notes: the version that their search entry stands for.
+    logged_version BIGINT NOT NULL DEFAULT 0,
+    state BLOB NOT NULL,
+    PRIMARY KEY (conversation, name)
+);
+CREATE INDEX notes_to_log ON shared_texts (conversation) WHERE name = 'notes' AND version > logged_version;
 
 -- The inbox. A row holds no text. Position and annotation are 0 where they don't apply.
 CREATE TABLE notices (

@@ -5,6 +5,7 @@
 mod fan_out;
 mod measure;
 mod quality;
+mod review;
 mod search;
 mod storage;
 #[path = "../../tests/support/mod.rs"]
@@ -49,8 +50,9 @@ async fn main() {
         }
     }
     if groups.is_empty() {
-        groups =
-            ["start", "posts", "open", "turns", "streams", "watchers", "import", "search"].map(String::from).into();
+        groups = ["start", "posts", "open", "turns", "streams", "watchers", "import", "search", "review"]
+            .map(String::from)
+            .into();
     }
     let bench = Bench { store, texts };
     for group in groups {
@@ -66,6 +68,7 @@ async fn main() {
             "search" => search::search(&bench, &[10_000, 100_000]).await,
             "million" => search::search(&bench, &[1_000_000]).await,
             "quality" => quality::quality(&bench, data.as_deref().expect("quality needs --data FOLDER")).await,
+            "review" => review::review(&bench).await,
             _ => panic!("there is no group called {group}"),
         }
     }

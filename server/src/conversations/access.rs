@@ -8,6 +8,10 @@ use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::problem::Result;
 
+/// The SQL condition that anyone but its owner can read a conversation `c`, or some of it.
+pub const SHARED: &str = "(c.open
+    OR (SELECT 1 FROM members WHERE conversation = c.id AND role <> 'owner' LIMIT 1) IS NOT NULL
+    OR (SELECT 1 FROM shares WHERE conversation = c.id AND NOT expired LIMIT 1) IS NOT NULL)";
 const INSERT: &str = "INSERT INTO members (conversation, user_id, role, share_id, expires_at, joined_at) {rows}";
 
 record! {
@@ -93,11 +97,13 @@ async fn members(edit: &mut Edit, conversation: Id) -> Result<Vec<Id>> {
 }
 
 async fn reach_changed(edit: &mut Edit, mut users: Vec<Id>) -> Result<()> {
-    // One at a time and in order, so that two edits never wait for each other's rows.
+    let text = format!(
+        "UPDATE users SET reach = reach + 1 WHERE id IN (SELECT id FROM users WHERE id IN ({{rows}}) ORDER BY id {})",
+        edit.tx.lock_clause()
+    );
+    // In order, so that two edits never wait for each other's rows.
     users.sort();
-    for user in &users {
-        sql!("UPDATE users SET reach = reach + 1 WHERE id = $1", *user).run(&mut edit.tx).await?;
-    }
+    for_rows(text, users.iter().map(|user| args![*user])).run(&mut edit.tx).await?;
     edit.refresh_sidebars(users);
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use cothread_app::wire::{Conversation, Origin, Role};
 
+use super::access::SHARED;
 use crate::clock::{self, DAY};
 use crate::db::{args, for_rows, record};
 use crate::id::Id;
@@ -33,7 +34,7 @@ record! {
         updated_at: i64,
         origin_title: Option<String>,
         tags: Option<String>,
-        has_others: bool,
+        shared: bool,
         unread: i64,
     }
 }
@@ -45,21 +46,21 @@ pub async fn describe_one(site: &Site, caller: &Caller, id: Id) -> Result<Conver
 /// Those of `ids` that the caller can read, or owns in the trash, in the same order and each once.
 pub async fn describe(site: &Site, caller: &Caller, mut ids: Vec<Id>) -> Result<Vec<Conversation>> {
     // What is merely open to the workspace counts as unread only once it has been opened.
+    // The joins take both halves of their keys from `v`, or PostgreSQL reads every member's row.
     let text = format!(
         "SELECT c.id, c.title, m.role, m.joined_at, c.open, c.locked, c.archived, b.pinned, b.read_position,
             c.last_position, c.forked_from, c.forked_through, c.trashed_at, c.created_at, c.updated_at,
             (SELECT title FROM conversations WHERE id = c.forked_from AND {}),
             (SELECT string_agg(name, '\n' ORDER BY folded) FROM tags WHERE conversation = c.id),
-            EXISTS (SELECT 1 FROM members WHERE conversation = c.id AND role <> 'owner')
-                OR EXISTS (SELECT 1 FROM shares WHERE conversation = c.id AND NOT expired),
+            {SHARED},
             (SELECT COUNT(*) FROM messages WHERE conversation = c.id AND position > CASE
                     WHEN b.read_position > c.last_position - 100 THEN b.read_position
                     WHEN b.read_position IS NULL AND m.role IS NULL THEN c.last_position
                     ELSE c.last_position - 100 END
                 AND COALESCE(author_id, 0) <> v.column2 AND NOT deleted AND NOT replaced)
          FROM ({{rows}}) v CROSS JOIN conversations c
-         LEFT JOIN members m ON m.conversation = c.id AND m.user_id = v.column2 AND m.expires_at > v.column3
-         LEFT JOIN bookmarks b ON b.conversation = c.id AND b.user_id = v.column2
+         LEFT JOIN members m ON m.conversation = v.column1 AND m.user_id = v.column2 AND m.expires_at > v.column3
+         LEFT JOIN bookmarks b ON b.conversation = v.column1 AND b.user_id = v.column2
          WHERE c.id = v.column1",
         collaborates("c.forked_from", "v.column2", "v.column3")
     );
@@ -92,7 +93,7 @@ fn whole(row: Row, role: Role) -> Conversation {
         title: row.title,
         role,
         member: row.role.is_some(),
-        shared: row.open || row.has_others,
+        shared: row.shared,
         workspace: row.open,
         locked: row.locked,
         archived: row.archived,

@@ -76,8 +76,9 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
         key.prevent_default();
         reveal(&format!("#hit-{}", chosen.get_untracked()), ScrollLogicalPosition::Nearest);
     };
+    let beside = open.clone();
     let hits = move || match found.get() {
-        None => view! { <p class="hint">{t.lead}</p> }.into_any(),
+        None => view! { <p class="hint">{t.lead}</p>{beside.as_deref().map(related_conversations)} }.into_any(),
         Some(Err(error)) => error.line(),
         Some(Ok(hits)) if hits.is_empty() => {
             let advice = if filters.parameters().is_empty() { t.no_hits } else { t.no_hits_with_filters };
@@ -107,7 +108,7 @@ pub fn search_dialog(open: Option<String>, dismiss: Callback<()>) -> AnyView {
         {filters.row(open)}
         <p class="unseen" role="status">{announcement}</p>
         <div class="search-panes">
-            <div class="hits" tabindex="0" on:keydown=on_key>{hits}</div>
+            <div class="hits" tabindex="0">{hits}</div>
             {preview(hit)}
         </div>
         <div role="status">{move || status.get().and_then(shortfall).map(|why| notice(LuInfo, why.into_any()))}</div>

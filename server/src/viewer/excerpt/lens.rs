@@ -167,7 +167,12 @@ impl Lens {
             mark: None,
             marked_by: None,
             quote: quote.map(|(position, text)| Quote { position, text: self.hide(text) }),
-            attachments: files.map(|file| Attachment { name: self.hide(&file.name), ..file }).collect(),
+            attachments: files.map(|file| self.file(file)).collect(),
         }
+    }
+
+    /// An exact size, less that of the masked text, would give the length of what is hidden.
+    fn file(&self, Attachment { id, name, size }: Attachment) -> Attachment {
+        Attachment { id, name: self.hide(&name), size: (size / 1024 + 1) * 1024 }
     }
 }
