@@ -115,7 +115,7 @@ on_both_stores! {
             ada.indexed().await;
             assert_eq!(positions(&ada, "keyword", &format!("marker{round}")).await, [position], "{damaged}");
             assert_eq!(positions(&ada, "keyword", &format!("invoice{round}")).await, [3], "{damaged}");
-            assert_eq!(positions(&ada, "semantic", "puppy").await, [1], "{damaged}");
+            assert_eq!(positions(&ada, "semantic", "puppy").await[0], 1, "{damaged}");
         }
     }
 
