@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use multiversion::multiversion;
 
 use super::packed::Piece;
@@ -88,7 +88,7 @@ impl VectorStore {
         self.remove_all(pieces_in(conversation));
     }
 
-    /// The messages in scope that are most like the query, with their similarity, in no order.
+    /// The messages in scope that are most like the query, with their similarity, best first.
     pub fn nearest(&self, query: &QueryVector, scope: &Scope, sieve: &Sieve, count: usize) -> Result<Vec<(Key, f32)>> {
         self.check(query.values.len())?;
         if self.details.is_empty() {
@@ -100,19 +100,12 @@ impl VectorStore {
             self.signs.closest(&query.values, measured, &admits)
         });
 
-        let mut best: HashMap<Key, f32> = HashMap::default();
-        best.reserve(rows.len());
-        for row in rows {
-            let similarity = self.similarity(query, row);
-            let best = best.entry(self.keys[row as usize]).or_insert(similarity);
-            *best = best.max(similarity);
-        }
-        let mut best: Vec<_> = best.into_iter().collect();
-        if best.len() > count {
-            best.select_nth_unstable_by(count, |a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
-            best.truncate(count);
-        }
-        Ok(best)
+        // Nothing else happens in this loop, so the processor fetches several rows at once.
+        let mut measured: Vec<_> = rows.into_iter().map(|row| (self.similarity(query, row), row)).collect();
+        measured.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+        let mut seen = HashSet::default();
+        let pieces = measured.into_iter().map(|(similarity, row)| (self.keys[row as usize], similarity));
+        Ok(pieces.filter(|(key, _)| seen.insert(*key)).take(count).collect())
     }
 
     /// The similarity and the bytes of the message's best piece.

@@ -70,7 +70,7 @@ impl<'a> WordScores<'a> {
     pub fn find(&self, key: Key) -> Option<Found> {
         let Tallying { ideal, ideal_by_synonyms, codes, names_an_author, .. } = self.tallying;
         self.segments().find_map(|(Tallied { segment, tallies, .. }, allowed)| {
-            let doc = segment.docs_between(key, key).find(|doc| allowed.contains(*doc))?;
+            let doc = segment.doc(key).filter(|doc| allowed.contains(*doc))?;
             let tally = tallies.get(doc as usize).copied().unwrap_or_default();
             Some(Found {
                 word_share: tally.by_terms / ideal.max(f32::MIN_POSITIVE),

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use tantivy::columnar::Column;
 use tantivy::fieldnorm::FieldNormReader;
 use tantivy::index::SegmentId;
@@ -31,7 +32,8 @@ pub(crate) struct Segment {
 struct Catalog {
     keys: Vec<Key>,
     traits: Vec<Traits>,
-    docs_by_key: Vec<DocId>,
+    docs: HashMap<Key, DocId>,
+    by_conversation: Vec<DocId>,
 }
 
 impl Segment {
@@ -67,20 +69,27 @@ impl Segment {
         self.times.first(doc).unwrap_or_default()
     }
 
-    /// The documents with keys from `first` to `last`, replaced and removed ones included.
-    pub(super) fn docs_between(&self, first: Key, last: Key) -> impl Iterator<Item = DocId> {
-        let Catalog { keys, docs_by_key, .. } = self.catalog();
-        let start = docs_by_key.partition_point(|doc| keys[*doc as usize] < first);
-        docs_by_key[start..].iter().copied().take_while(move |doc| keys[*doc as usize] <= last)
+    /// It may have been replaced or removed since.
+    pub(super) fn doc(&self, key: Key) -> Option<DocId> {
+        self.catalog().docs.get(&key).copied()
+    }
+
+    /// Replaced and removed ones too.
+    fn docs_of(&self, conversation: i64) -> impl Iterator<Item = DocId> {
+        let Catalog { keys, by_conversation, .. } = self.catalog();
+        let start = by_conversation.partition_point(|doc| keys[*doc as usize].conversation < conversation);
+        by_conversation[start..].iter().copied().take_while(move |doc| keys[*doc as usize].conversation == conversation)
     }
 
     fn catalog(&self) -> &Catalog {
         self.catalog.get_or_init(|| {
             let values = self.conversations.values.iter().zip(self.positions.values.iter());
             let keys: Vec<_> = values.map(|(conversation, position)| Key { conversation, position }).collect();
-            let mut docs_by_key: Vec<_> = (0..self.reader.max_doc()).collect();
-            docs_by_key.sort_by_key(|doc| keys[*doc as usize]);
-            Catalog { keys, traits: self.traits.values.iter().map(|bits| Traits(bits as u8)).collect(), docs_by_key }
+            let mut by_conversation: Vec<_> = (0..self.reader.max_doc()).collect();
+            by_conversation.sort_by_key(|doc| keys[*doc as usize].conversation);
+            let docs = self.reader.doc_ids_alive().map(|doc| (keys[doc as usize], doc)).collect();
+            let traits = self.traits.values.iter().map(|bits| Traits(bits as u8)).collect();
+            Catalog { keys, traits, docs, by_conversation }
         })
     }
 
@@ -116,10 +125,7 @@ impl Visible {
             }
         };
         match scope.if_narrow(segment.size()) {
-            Some(conversations) => conversations.for_each(|conversation| {
-                let [first, last] = [i64::MIN, i64::MAX].map(|position| Key { conversation, position });
-                segment.docs_between(first, last).for_each(&mut add);
-            }),
+            Some(conversations) => conversations.flat_map(|conversation| segment.docs_of(conversation)).for_each(add),
             None => (0..)
                 .zip(&segment.catalog().keys)
                 .filter(|(_, key)| scope.contains(key.conversation))
