@@ -139,3 +139,31 @@ test("unread counts rise live, and a line shows where reading stopped", async ({
   await expect(bo.message(2)).toBeInViewport();
   await expect.poll(unread).toBe(0);
 });
+
+test("a reply being written outlasts its thread, and the keyboard keeps its place", async ({ ada, bo }) => {
+  const id = await ada.create("At once", bo);
+  await ada.post(id, "A point");
+  const thread = await ada.api("POST", `/conversations/${id}/messages/1/annotations`, { content: "Why?" });
+  await bo.open(`/c/${id}`);
+  await bo.button("Annotations and notes").press("Enter");
+  await expect(panel(bo)).toBeFocused();
+  await bo.button("Reply").press("Enter");
+  await panel(bo).getByRole("textbox").fill("Half a");
+  await ada.api("PATCH", `/conversations/${id}/annotations/${thread.id}`, { resolved: true });
+  await expect(panel(bo)).toContainText("Resolved by Ada");
+  await ada.api("DELETE", `/conversations/${id}/annotations/${thread.id}`);
+  await expect(panel(bo)).toContainText("This annotation was deleted.");
+  await bo.page.keyboard.type(" thought");
+  await bo.page.keyboard.press("Enter");
+  await expect
+    .poll(async () => (await ada.api("GET", `/conversations/${id}/annotations`)).items.at(-1)?.content)
+    .toBe("Half a thought");
+  await expect(panel(bo).locator(".anchor")).toBeFocused();
+  await bo.page.keyboard.press("Escape");
+  await expect(bo.button("Annotations and notes")).toBeFocused();
+
+  await bo.act(1, "Quote");
+  await expect(bo.page.locator(".enclosures")).toContainText("A point");
+  await bo.reload();
+  await expect(bo.page.locator(".enclosures")).toContainText("A point");
+});

@@ -31,6 +31,8 @@ test("an excerpt is chosen, previewed, read with no script, kept current and rev
   await dialog(ada).getByLabel("Other text to hide").fill("Nimbis");
   await ada.page.keyboard.press("Enter");
   await expect(dialog(ada).getByText("Not found: Nimbis")).toBeVisible();
+  await dialog(ada).getByLabel("Other text to hide").fill("the key of");
+  await ada.page.mouse.click(2, 2);
   await dialog(ada).getByLabel("Who can open it").selectOption("Anyone with the link");
   await ada.button("Create link").click();
   const link = await madeLink(ada);
@@ -38,7 +40,7 @@ test("an excerpt is chosen, previewed, read with no script, kept current and rev
 
   const [plain, live] = [await visitor({ javaScriptEnabled: false }), await visitor()];
   const source = await (await plain.page.goto(link)).text();
-  expect(source).not.toMatch(/nimbus|sk-proj|small talk/i);
+  expect(source).not.toMatch(/nimbus|sk-proj|small talk|the key of/i);
   await expect(plain.page.locator(".prose")).toHaveText(previewed);
   await expect(plain.page.locator('meta[property="og:description"]')).toHaveAttribute("content", /^Project █+ fails/);
 
@@ -49,7 +51,8 @@ test("an excerpt is chosen, previewed, read with no script, kept current and rev
 
   await ada.open("/settings/shares");
   await expect(ada.page.locator(".links li")).toContainText(/Incident.*Excerpt, 2 messages.*Used \d times/);
-  await ada.button("Revoke").click();
+  await ada.button("Revoke").press("Enter");
+  await expect(ada.button("Cancel")).toBeFocused();
   await ada.button("Revoke").click();
   await expect(live.page.getByText("This link no longer works")).toBeVisible();
   await expect(ada.page.getByText("You have made no links")).toBeVisible();

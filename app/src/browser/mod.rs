@@ -4,13 +4,14 @@ pub mod clipboard;
 pub mod highlights;
 pub mod morph;
 pub mod passages;
+pub mod refocus;
 mod seats;
 pub mod storage;
 pub mod stream;
 pub mod upload;
 
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
-use leptos::prelude::{document, window};
+use leptos::prelude::{document, on_cleanup, request_animation_frame, window};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{DomRect, Element, HtmlDocument, HtmlElement, KeyboardEvent};
 
@@ -29,6 +30,18 @@ pub fn prefer(cookie: &str, value: &str) {
 pub fn focus(selector: &str) {
     let element = document().query_selector(selector).ok().flatten();
     let _ = element.map(|element| element.unchecked_into::<HtmlElement>().focus());
+}
+
+pub fn focused() -> Option<HtmlElement> {
+    document().active_element().filter(|active| active.tag_name() != "BODY").map(JsCast::unchecked_into)
+}
+
+/// Gives focus back to where it is now, if it is nowhere once the calling owner is cleaned up.
+pub fn lend_focus() {
+    let opener = focused().map(send_wrapper::SendWrapper::new);
+    on_cleanup(|| {
+        request_animation_frame(|| drop(opener.filter(|_| focused().is_none()).map(|opener| opener.focus())))
+    });
 }
 
 pub fn viewport() -> (f64, f64) {
@@ -56,7 +69,7 @@ pub fn place(element: &HtmlElement, anchor: &DomRect, above: bool) {
 pub fn listen(name: &'static str, hear: impl FnMut(&web_sys::Event) + 'static) {
     let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
     let listener = send_wrapper::SendWrapper::new(EventListener::new_with_options(&document(), name, options, hear));
-    leptos::prelude::on_cleanup(|| drop(listener));
+    on_cleanup(|| drop(listener));
 }
 
 pub fn absolute(path: &str) -> String {

@@ -26,6 +26,7 @@ pub fn App() -> impl IntoView {
     leptos_meta::provide_meta_context();
     Effect::new(|| {
         browser::shield_input_methods();
+        browser::refocus::keep_focus();
         // Code blocks are plain HTML, so one listener serves all their buttons.
         window_event_listener(leptos::ev::click, |event| {
             let button = browser::closest(&event, "[data-copy-code]");

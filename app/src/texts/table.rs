@@ -78,7 +78,7 @@ texts! {
     fork: "Fork from here", "从这里分叉";
     forked_from: "Forked from {}", "分叉自 {}";
     restore: "Restore", "恢复";
-    erased_on: "Erased on", "清除时间";
+    erased_on: "To be erased on", "清除时间";
     purge: "Erase for good", "彻底删除";
     purge_conversation: "Erase this conversation for good?", "彻底删除此对话？";
     purge_warning: "“{}” will be erased, and so will its messages in forks. This can't be undone.",

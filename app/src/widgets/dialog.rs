@@ -15,23 +15,17 @@ pub fn dialog(class: &'static str, title: &'static str, dismiss: Callback<()>, c
     let node = NodeRef::<Dialog>::new();
     Effect::new(move || {
         let Some(dialog) = node.get() else { return };
-        let opener = document().active_element().map(send_wrapper::SendWrapper::new);
+        // A dialog that is removed rather than closed leaves focus nowhere.
+        crate::browser::lend_focus();
         let _ = dialog.show_modal();
-        let field = ["[data-first]", "input:not([readonly], [type=checkbox])"]
+        let field = ["[data-first]:enabled", "input:not([readonly], [type=checkbox])"]
             .into_iter()
             .find_map(|first| dialog.query_selector(first).ok()?);
         let _ = field.map(|field| field.unchecked_into::<HtmlElement>().focus());
-        // A dialog that is removed rather than closed leaves focus nowhere.
-        on_cleanup(move || {
-            request_animation_frame(move || {
-                if document().active_element().is_none_or(|active| active.tag_name() == "BODY") {
-                    let _ = opener.map(|opener| opener.unchecked_ref::<HtmlElement>().focus());
-                }
-            });
-        });
     });
     let on_backdrop = move |event: leptos::ev::MouseEvent| {
-        if event.target() == node.get_untracked().map(Into::into) {
+        // A stray click must not throw away the work of choosing what to hide.
+        if class != "excerpting" && event.target() == node.get_untracked().map(Into::into) {
             dismiss.run(());
         }
     };

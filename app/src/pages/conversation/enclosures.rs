@@ -7,8 +7,8 @@ use web_sys::{File, FileList};
 
 use super::review;
 use super::session::Session;
-use crate::browser::passages;
 use crate::browser::upload::upload;
+use crate::browser::{passages, storage};
 use crate::texts::{fill, texts};
 use crate::widgets::{chip, hint, icon_button};
 use crate::wire::{Attachment, Draft, MAX_ATTACHMENT_BYTES, Message, Quote};
@@ -53,6 +53,22 @@ impl Enclosures {
     fn drop_file(self, state: &ArcRwSignal<Result<String, u64>>) {
         self.files.try_update(|files| files.retain(|file| file.state != *state));
     }
+}
+
+/// Keeps them in the browser beside the composer's text.
+pub fn keep(session: Session) {
+    let (key, Enclosures { replying_to, quote, files }) = (format!("enclosures:{}", session.id()), session.enclosures);
+    Effect::new(move |ran: Option<()>| {
+        if let Some(kept) = ran.is_none().then(|| serde_json::from_str(&storage::get(&key)?).ok()).flatten() {
+            session.enclosures.restore(&kept);
+        }
+        let attachments = files.read().iter().filter_map(|file| file.state.get().ok()).collect();
+        let draft = Draft { reply_to: replying_to.get(), quote: quote.get(), attachments, ..Draft::default() };
+        storage::set(
+            &key,
+            &if draft == Draft::default() { String::new() } else { serde_json::to_string(&draft).unwrap_or_default() },
+        );
+    });
 }
 
 /// Quotes the selected passage, if the selection is in this message, else all of it.
@@ -108,7 +124,9 @@ pub fn chips(session: Session) -> AnyView {
             let start = || markdown::plain(&message.content.chars().take(400).collect::<String>());
             (fill(template, &message.author.name), if passage.is_empty() { start() } else { passage })
         };
-        let (whom, words) = session.with_message(position, words).unwrap_or_default();
+        let (whom, words) = session
+            .with_message(position, words)
+            .unwrap_or_else(|| (fill(template, &format!("#{position}")), String::new()));
         view! { <strong>{whom}</strong>" "{words} }.into_any()
     };
     let file = move |Upload { name, state }| {

@@ -77,6 +77,7 @@ pub fn conversation() -> AnyView {
 fn live_page(session: Session, model: CurrentModel) -> AnyView {
     session.follow();
     reading::keep_place(session);
+    enclosures::keep(session);
     let query = use_location().query;
     Effect::new(move || {
         let linked = session.target.get().filter(|_| query.read().get_str("annotation").is_some());

@@ -30,6 +30,8 @@ pub struct Review {
     pub focus: RwSignal<Option<i64>>,
     /// The passage of that message which is being annotated, and which occurrence it is.
     pub passage: RwSignal<Option<(String, u32)>>,
+    /// The thread that the reader is replying to, which stays listed whatever others do to it.
+    pub replying: RwSignal<Option<(i64, String)>>,
     /// Any annotation changed.
     pub annotated: Trigger,
     /// The transcript started again, so lists must be loaded again.

@@ -14,7 +14,7 @@ pub use manage::Managing;
 use super::search::search_dialog;
 use crate::browser::stream::{self, News};
 use crate::texts::texts;
-use crate::widgets::{Task, icon, icon_button, set_if_changed};
+use crate::widgets::{Task, icon, icon_button};
 use crate::wire::{Event, Progress, User};
 use crate::{api, browser, paths};
 
@@ -31,7 +31,7 @@ pub struct Workspace {
     /// Which conversations the sidebar lists, as the API's query.
     shelf: RwSignal<String>,
     going_to: RwSignal<Option<String>>,
-    offline: RwSignal<bool>,
+    pub offline: RwSignal<bool>,
     searching: RwSignal<bool>,
     /// The sidebar is not as it starts: folded away on a wide screen, or drawn out on a phone.
     sidebar_toggled: RwSignal<bool>,
@@ -67,7 +67,11 @@ impl Workspace {
     }
 
     pub fn set_offline(self, offline: bool) {
-        set_if_changed(self.offline, offline);
+        if self.offline.get_untracked() != offline {
+            // The banner says all that a failed request would, and neither outlasts the outage.
+            self.actions.error.set(None);
+            self.offline.set(offline);
+        }
     }
 
     /// Follows the events of a page that shows no conversation, for as long as the calling owner lives.
@@ -106,6 +110,7 @@ pub fn workspace() -> AnyView {
     let on_leaving = move |_: &String, _: Option<&String>, _| {
         close_drawer(sidebar_toggled);
         searching.set(false);
+        workspace.managing.set(None);
         actions.error.set(None);
     };
     Effect::watch(move || pathname.get(), on_leaving, false);

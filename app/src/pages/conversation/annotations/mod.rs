@@ -28,7 +28,17 @@ pub fn annotations(session: Session) -> AnyView {
 
 fn list(session: Session, threads: Memo<Vec<(i64, String)>>) -> AnyView {
     let card = move |(position, id)| thread::thread(session, position, id);
-    view! { <ol class="threads"><For each=move || threads.get() key=Clone::clone children=card /></ol> }.into_any()
+    let each = move || {
+        let (mut threads, focus) = (threads.get(), session.review.focus.get());
+        if let Some(held) =
+            session.review.replying.get().filter(|(position, _)| focus.is_none_or(|focus| focus == *position))
+            && let Err(index) = threads.binary_search(&held)
+        {
+            threads.insert(index, held);
+        }
+        threads
+    };
+    view! { <ol class="threads"><For each=each key=Clone::clone children=card /></ol> }.into_any()
 }
 
 fn of_message(session: Session, position: i64) -> AnyView {
@@ -66,6 +76,7 @@ fn of_conversation(session: Session) -> AnyView {
     let outcome = RwSignal::new(None::<api::Result<()>>);
     Effect::new(move || {
         session.review.emptied.track();
+        session.workspace.offline.track();
         spawn_local_scoped_with_cancellation(async move { outcome.set(Some(load_all(session).await)) });
     });
     let all = Memo::new(move |_| {
@@ -83,7 +94,9 @@ fn of_conversation(session: Session) -> AnyView {
     let shown = Memo::new(move |_| all.read().iter().take(if loaded() { most.get() } else { 0 }).cloned().collect());
     let foot = move || match (outcome.get(), all.read().len()) {
         (None, _) => hint(texts().loading),
-        (Some(Err(error)), _) => error.line(),
+        (Some(Err(error)), _) => {
+            (error.line(), button("link", texts().retry, move || session.review.emptied.notify())).into_any()
+        }
         (_, 0) => hint(if with_resolved.get() { t.no_annotations } else { t.no_open_annotations }),
         (_, all) if all > most.get() => button("link", texts().show_more, move || *most.write() += SHOWN_AT_ONCE),
         _ => ().into_any(),

@@ -6,14 +6,15 @@ use leptos::prelude::*;
 use super::form;
 use crate::boot::my_id;
 use crate::pages::conversation::session::Session;
-use crate::pages::conversation::{Overlay, scroll};
+use crate::pages::conversation::{Overlay, panel, scroll};
 use crate::texts::{fill, review, texts};
 use crate::widgets::{avatar, button, icon, item, menu, named, time};
 use crate::wire::{Annotation, AnnotationFields, NewAnnotation};
 use crate::{api, browser, markdown};
 
 pub fn thread(session: Session, position: i64, id: String) -> AnyView {
-    let (t, id, replying) = (review(), StoredValue::new(id), RwSignal::new(false));
+    let (t, id, answered) = (review(), StoredValue::new(id), session.review.replying);
+    let replying = Memo::new(move |_| answered.read().as_ref().is_some_and(|(_, thread)| *thread == *id.read_value()));
     let all = Memo::new(move |_| {
         let all = session.with_threads(position, |threads| {
             let thread = threads.into_iter().find(|thread| thread.head.id == *id.read_value())?;
@@ -23,8 +24,7 @@ pub fn thread(session: Session, position: i64, id: String) -> AnyView {
     });
     let resolved_by = Memo::new(move |_| all.read().first()?.resolved_by.clone());
     let go = move |_| {
-        // Where the panel lies over the messages, it would hide the one that was asked for.
-        if browser::viewport().0 <= 1000.0 {
+        if panel::covers_messages() {
             session.panel.set(None);
         }
         scroll::reveal(session, position);
@@ -40,8 +40,8 @@ pub fn thread(session: Session, position: i64, id: String) -> AnyView {
         session.workspace.actions.run(async move { api::patch::<Annotation>(&path, &fields).await.map(drop) });
     };
     let back_to_thread = move |_| {
-        replying.set(false);
         browser::focus(&format!("#a{} .anchor", id.read_value()));
+        answered.set(None);
     };
     let foot = move || match (session.locked.get(), replying.get()) {
         (true, _) => ().into_any(),
@@ -51,7 +51,7 @@ pub fn thread(session: Session, position: i64, id: String) -> AnyView {
         }
         (_, false) => view! {
             <p class="thread-actions">
-                {button("link", t.reply, move || replying.set(true))}
+                {button("link", t.reply, move || answered.set(Some((position, id.get_value()))))}
                 <button type="button" class="link" on:click=move |_| resolve()>
                     {move || if resolved_by.read().is_some() { t.reopen } else { t.resolve }}
                 </button>
@@ -64,6 +64,7 @@ pub fn thread(session: Session, position: i64, id: String) -> AnyView {
         <li id=format!("a{}", id.read_value()) class="thread" class:resolved=move || resolved_by.read().is_some()>
             <button type="button" class="anchor" on:click=go><strong>{format!("#{position}")}</strong><span>{anchor}</span></button>
             <For each=move || all.get() key=key children=move |one| annotation(session, one) />
+            {move || all.read().is_empty().then(|| view! { <p class="note" role="status">{t.annotation_deleted}</p> })}
             {move || resolved_by.get().map(|by| view! { <p class="resolution">{icon(LuCheck)}{fill(t.resolved_by, &by)}</p> })}
             {foot}
         </li>

@@ -24,6 +24,8 @@ const PREVIEWED: &str = ".excerpt-preview :is(.prose, h3, strong)";
 struct Choices {
     positions: RwSignal<Option<Vec<i64>>>,
     masks: RwSignal<Vec<String>>,
+    /// A mask that is typed and not yet added. It counts all the same.
+    typed: RwSignal<String>,
     reveal: RwSignal<Vec<String>>,
     files: RwSignal<Vec<String>>,
     live: RwSignal<bool>,
@@ -34,7 +36,9 @@ impl Choices {
     fn request(self) -> NewShare {
         NewShare {
             positions: Some(self.positions.get().unwrap_or_default()),
-            masks: Some(self.masks.get()),
+            masks: Some(
+                self.masks.get().into_iter().chain(visible_parts(&self.typed.read()).map(str::to_owned)).collect(),
+            ),
             reveal: self.reveal.get(),
             files: self.files.get(),
             live: self.live.get(),
@@ -43,13 +47,14 @@ impl Choices {
         }
     }
 
-    /// A selection may run across text that is hidden already.
     fn hide(self, text: &str) {
-        text.split('█')
-            .map(str::trim)
-            .filter(|part| !part.is_empty())
-            .for_each(|part| set_listed(self.masks, part, true));
+        visible_parts(text).for_each(|part| set_listed(self.masks, part, true));
     }
+}
+
+/// A selection may run across text that is hidden already.
+fn visible_parts(text: &str) -> impl Iterator<Item = &str> {
+    text.split('█').map(str::trim).filter(|part| !part.is_empty())
 }
 
 fn set_listed(list: RwSignal<Vec<String>>, text: &str, listed: bool) {
@@ -93,7 +98,7 @@ pub fn excerpt_dialog(session: Session, from: Option<i64>, dismiss: Callback<()>
         None => view! {
             <div class="buttons">
                 {task.error_line()}
-                <button type="button" class="primary" class:busy=task.busy data-first
+                <button type="button" class="primary" class:busy=task.busy
                     disabled=move || !(current.get() && has_any()) || task.busy.get() on:click=create>{t.create_link}</button>
             </div>
         }
@@ -152,7 +157,7 @@ fn shown(session: Session, preview: ExcerptPreview, after: RwSignal<i64>) -> Any
 
 /// The likely secrets, the owner's own masks, and the files.
 fn hidden(choices: Choices, preview: RwSignal<Option<ExcerptPreview>>) -> AnyView {
-    let (t, typed) = (sharing(), RwSignal::new(String::new()));
+    let (t, typed) = (sharing(), choices.typed);
     let listed = |list: RwSignal<Vec<String>>, value: String, label: AnyView, ticked_if_listed: bool| {
         let own = value.clone();
         let ticked = Signal::derive(move || list.read().contains(&own) == ticked_if_listed);
@@ -178,7 +183,8 @@ fn hidden(choices: Choices, preview: RwSignal<Option<ExcerptPreview>>) -> AnyVie
     };
     let on_submit = move |event: SubmitEvent| {
         event.prevent_default();
-        choices.hide(&std::mem::take(&mut *typed.write()));
+        choices.hide(&typed.get_untracked());
+        typed.set(String::new());
     };
     let secrets = move || preview.read().as_ref().map(|preview| preview.secrets.clone()).unwrap_or_default();
     let files = move || preview.read().as_ref().map(|preview| preview.files.clone()).unwrap_or_default();

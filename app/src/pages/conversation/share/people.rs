@@ -78,7 +78,7 @@ pub fn list(session: Session, shares: RwSignal<Vec<Share>>) -> AnyView {
     view! {
         <h3>{t.people_here}</h3>
         {move || session.conversation.read().workspace.then(|| hint(t.everyone_collaborates))}
-        <ul class="rows people">
+        <ul class="rows people" tabindex="0" aria-label=t.people_here>
             <For each=move || session.members.get() key=key children=move |member| person(session, task, shares, member) />
         </ul>
         {task.error_line()}
