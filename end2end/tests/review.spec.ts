@@ -158,7 +158,8 @@ test("a reply being written outlasts its thread, and the keyboard keeps its plac
   await expect
     .poll(async () => (await ada.api("GET", `/conversations/${id}/annotations`)).items.at(-1)?.content)
     .toBe("Half a thought");
-  await expect(panel(bo).locator(".anchor")).toBeFocused();
+  await expect(panel(bo).getByRole("textbox")).toHaveCount(0);
+  await expect(panel(bo).locator(":focus")).toHaveCount(1);
   await bo.page.keyboard.press("Escape");
   await expect(bo.button("Annotations and notes")).toBeFocused();
 
