@@ -69,7 +69,8 @@ pub async fn list_users(
     Ok(Json(List { items: query.all(&site.db).await?.into_iter().map(user).collect() }))
 }
 
-/// Disable an account, or enable it again (admins). What it wrote and owns stays.
+/// Disable an account, or enable it again (admins). What it wrote and owns stays, but its links that need
+/// no sign-in expire.
 #[utoipa::path(patch, path = "/users/{id}", tag = "accounts", request_body = UserFields, responses((status = 204)))]
 pub async fn change_user(
     State(hub): State<Hub>,
@@ -78,11 +79,17 @@ pub async fn change_user(
     Json(fields): Json<UserFields>,
 ) -> Result<StatusCode> {
     const SET: &str = "UPDATE users SET disabled = $2 WHERE id = $1 AND NOT guest";
+    // Nobody else could revoke them.
+    const EXPIRE: &str = "UPDATE shares SET expires_at = $2 WHERE anonymous AND expires_at > $2
+        AND conversation IN (SELECT conversation FROM members WHERE user_id = $1 AND role = 'owner')";
     if id == admin.id {
         return Err(Problem::forbidden("You can't disable your own account."));
     }
     if sql!(SET, id, fields.disabled).run(&hub.site.db).await? == 0 {
         return Err(Problem::not_found());
+    }
+    if fields.disabled {
+        sql!(EXPIRE, id, crate::clock::now()).run(&hub.site.db).await?;
     }
     hub.recheck(id);
     Ok(StatusCode::NO_CONTENT)

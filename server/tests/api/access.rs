@@ -30,6 +30,21 @@ async fn post_slowly(client: &Client, path: &str, body: &str, meanwhile: impl Fu
 }
 
 on_both_stores! {
+    async fn disabling_an_account_ends_its_links_for_outsiders_and_no_others(store) {
+        let server = Server::start(store).await;
+        let (ada, bo) = (server.user("Ada").await, server.user("Bo").await);
+        let chat = ada.create().await;
+        chat.say("Internal").await;
+        let (open, colleague) = (chat.excerpt(json!({})).await, chat.invite(&bo).await);
+        let guest = chat.link(json!({"role": "collaborator", "anonymous": true})).await.guest("Gus").await;
+        let stream = guest.events("").await;
+        let account = format!("/users/{}", ada.id().await);
+        server.admin().await.send(Method::PATCH, &account, json!({"disabled": true})).await.ok();
+        open.get("/messages").await.refused(404, "no longer works");
+        stream.rest().await;
+        assert_eq!((guest.get("").await.status, colleague.get("").await.status), (404, 200));
+    }
+
     async fn a_request_held_open_keeps_no_rights(store) {
         let server = Server::start(store).await;
         let (ada, bo) = (server.user("Ada").await, server.user("Bo").await);
