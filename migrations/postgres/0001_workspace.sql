@@ -58,7 +58,7 @@ CREATE TABLE conversations (
     import_key TEXT UNIQUE,
     last_position BIGINT NOT NULL DEFAULT 0,
     last_seq BIGINT NOT NULL DEFAULT 0,
-    logged_seq BIGINT NOT NULL DEFAULT 0,
+    logged_seq BIGINT NOT NULL DEFAULT -1,
     open BOOLEAN NOT NULL DEFAULT FALSE,
     locked BOOLEAN NOT NULL DEFAULT FALSE,
     archived BOOLEAN NOT NULL DEFAULT FALSE,
@@ -222,9 +222,11 @@ CREATE TABLE shared_texts (
     name TEXT NOT NULL,
     version BIGINT NOT NULL,
     sent_version BIGINT NOT NULL,
+    logged_version BIGINT NOT NULL DEFAULT 0,
     state BYTEA NOT NULL,
     PRIMARY KEY (conversation, name)
 );
+CREATE INDEX notes_to_log ON shared_texts (conversation) WHERE name = 'notes' AND version > logged_version;
 
 CREATE TABLE notices (
     id BIGINT PRIMARY KEY,

@@ -43,6 +43,8 @@ mod quotes;
 mod restarts;
 mod roles;
 mod search;
+mod search_filters;
+mod search_upkeep;
 #[path = "../support/mod.rs"]
 mod support;
 mod together;
