@@ -92,7 +92,7 @@ test("typing and scrolling while a reply streams", async ({ ada, model }) => {
     const id = await ada.import(`${size}`, texts(size));
     await annotate(ada, id, size, annotations);
     await ada.open(`/c/${id}`);
-    if (annotations) await ada.button("Annotations and notes").click();
+    if (annotations) await ada.button("Side panel").click();
     await expect(async () => {
       if (shown > 100)
         await ada.page.locator(".edge button").evaluateAll((buttons: HTMLElement[]) => buttons[0]?.click());

@@ -54,9 +54,18 @@ export class MockModel {
   }
 
   async next(): Promise<Call> {
+    return this.take(false);
+  }
+
+  /** Requests for summaries wait apart from turns, and for ever in a test that ignores them. */
+  async nextSummary(): Promise<Call> {
+    return this.take(true);
+  }
+
+  private async take(summary: boolean): Promise<Call> {
     for (;;) {
-      const call = this.waiting.shift();
-      if (call) return call;
+      const index = this.waiting.findIndex((call) => call.messages[0].content.endsWith("nothing but the summary.") === summary);
+      if (index >= 0) return this.waiting.splice(index, 1)[0];
       await once(this.arrivals, "call");
     }
   }

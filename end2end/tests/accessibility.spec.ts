@@ -49,6 +49,12 @@ for (const colorScheme of ["light", "dark"]) {
     await ada.act(2, "More");
     await check(ada);
     await ada.page.keyboard.press("Escape");
+    await ada.page.getByRole("region", { name: "Outline" }).getByRole("link").last().click();
+    await ada.page.locator(".layer summary").first().click();
+    await check(ada);
+    await ada.page.locator(".meter").click();
+    await ada.page.getByLabel("Folding").selectOption("Other figures…");
+    await check(ada);
     for (const [button, sign] of [
       ["Share", "Add someone by name"],
       ["Share an excerpt", "E-mail ops@corp.test"],

@@ -70,7 +70,7 @@ test("a filter and the panel reach messages that aren't loaded, and unsent words
   await ada.api("POST", `/conversations/${id}/messages/7/annotations`, { content: "Old", quote: "Line" });
   await ada.api("PUT", `/conversations/${id}/messages/9/mark`, { mark: "decision" });
   await ada.open(`/c/${id}`);
-  await ada.button("Annotations and notes").click();
+  await ada.button("Side panel").click();
   await ada.page.getByLabel("Which messages to show").selectOption("Open annotations");
   await expect(ada.texts).toHaveText(["Line 7"]);
   await ada.api("POST", `/conversations/${id}/messages/20/annotations`, { content: "New" });
@@ -145,7 +145,7 @@ test("a reply being written outlasts its thread, and the keyboard keeps its plac
   await ada.post(id, "A point");
   const thread = await ada.api("POST", `/conversations/${id}/messages/1/annotations`, { content: "Why?" });
   await bo.open(`/c/${id}`);
-  await bo.button("Annotations and notes").press("Enter");
+  await bo.button("Side panel").press("Enter");
   await expect(panel(bo)).toBeFocused();
   await bo.button("Reply").press("Enter");
   await panel(bo).getByRole("textbox").fill("Half a");
@@ -161,7 +161,7 @@ test("a reply being written outlasts its thread, and the keyboard keeps its plac
   await expect(panel(bo).getByRole("textbox")).toHaveCount(0);
   await expect(panel(bo).locator(":focus")).toHaveCount(1);
   await bo.page.keyboard.press("Escape");
-  await expect(bo.button("Annotations and notes")).toBeFocused();
+  await expect(bo.button("Side panel")).toBeFocused();
 
   await bo.act(1, "Quote");
   await expect(bo.page.locator(".enclosures")).toContainText("A point");

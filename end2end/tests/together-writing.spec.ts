@@ -27,7 +27,7 @@ async function openDraft(id: string, ...people: Person[]): Promise<void> {
 async function openNotes(id: string, ...people: Person[]): Promise<void> {
   for (const person of people) {
     await person.open(`/c/${id}`);
-    await person.button("Annotations and notes").click();
+    await person.button("Side panel").click();
     await person.button("Notes").click();
     await expect(notes(person)).toBeEditable();
     await notes(person).focus();
@@ -269,7 +269,7 @@ test("an editor that could not be fetched can be tried again", async ({ ada }) =
 });
 
 for (const [colorScheme, locale, openers] of [
-  ["light", "en", ["Write together", "Annotations and notes", "Notes"]],
+  ["light", "en", ["Write together", "Side panel", "Notes"]],
   ["dark", "zh-CN", ["一起写", "批注与笔记", "笔记"]],
 ] as const) {
   test(`axe finds no fault in the draft or the notes, ${colorScheme} and ${locale}`, async ({ person, bo }) => {

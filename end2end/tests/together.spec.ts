@@ -29,7 +29,7 @@ test("two people watch one conversation, and questions sent together are answere
   second.finish("Two hours.");
   await expect(ada.texts).toHaveText(["Why did it fail?", "The partition was late.", "And how late?", "Two hours."]);
   await ada.choose(4, "What the model was given");
-  await expect(ada.page.getByRole("dialog")).toContainText("Bo: And how late?");
+  await expect(ada.page.getByRole("complementary")).toContainText("Bo: And how late?");
 });
 
 test("the first message makes and names a conversation, which can be renamed and deleted", async ({ ada, model }) => {

@@ -59,6 +59,8 @@ CREATE TABLE conversations (
     last_position BIGINT NOT NULL DEFAULT 0,
     last_seq BIGINT NOT NULL DEFAULT 0,
     logged_seq BIGINT NOT NULL DEFAULT -1,
+    summarise_at BIGINT NOT NULL DEFAULT 20,
+    summarising_until BIGINT NOT NULL DEFAULT 0,
     open BOOLEAN NOT NULL DEFAULT FALSE,
     locked BOOLEAN NOT NULL DEFAULT FALSE,
     archived BOOLEAN NOT NULL DEFAULT FALSE,
@@ -71,6 +73,7 @@ CREATE TABLE conversations (
     updated_at BIGINT NOT NULL
 );
 CREATE INDEX conversations_to_log ON conversations (id) WHERE last_seq > logged_seq;
+CREATE INDEX conversations_to_summarise ON conversations (id) WHERE last_position >= summarise_at AND trashed_at IS NULL;
 CREATE INDEX conversations_to_erase ON conversations (id) WHERE purged AND last_position > 0;
 CREATE INDEX conversations_in_trash ON conversations (trashed_at) WHERE trashed_at IS NOT NULL AND NOT purged;
 CREATE INDEX conversations_open ON conversations (id) WHERE open;
@@ -169,6 +172,8 @@ CREATE TABLE messages (
     edited_seq BIGINT NOT NULL DEFAULT 0,
     mark TEXT,
     marked_by TEXT,
+    pinned BOOLEAN NOT NULL DEFAULT FALSE,
+    context TEXT,
     quote_position BIGINT,
     quote_text TEXT,
     attachments TEXT,
@@ -180,6 +185,7 @@ CREATE INDEX replies_by_question ON messages (conversation, reply_to, position) 
 CREATE UNIQUE INDEX messages_by_client_id ON messages (conversation, author_id, client_id) WHERE client_id IS NOT NULL;
 CREATE UNIQUE INDEX messages_by_import_key ON messages (conversation, import_key) WHERE import_key IS NOT NULL;
 CREATE INDEX messages_by_quote ON messages (conversation, quote_position) WHERE quote_position IS NOT NULL;
+CREATE INDEX messages_pinned ON messages (conversation, position) WHERE pinned;
 CREATE INDEX messages_by_mark ON messages (conversation, mark, position) WHERE mark IS NOT NULL;
 
 CREATE TABLE attachments (
@@ -273,6 +279,35 @@ CREATE TABLE snapshots (
     snapshot TEXT NOT NULL,
     PRIMARY KEY (conversation, reply)
 );
+
+CREATE TABLE memories (
+    conversation BIGINT PRIMARY KEY,
+    folding TEXT NOT NULL,
+    corrections TEXT NOT NULL,
+    corrected_by TEXT,
+    corrected_seq BIGINT NOT NULL
+);
+
+CREATE TABLE folds (
+    conversation BIGINT NOT NULL,
+    through BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    outdated BOOLEAN NOT NULL DEFAULT FALSE,
+    text TEXT NOT NULL,
+    PRIMARY KEY (conversation, through, seq)
+);
+CREATE INDEX folds_in_use ON folds (conversation, through) WHERE NOT outdated;
+
+CREATE TABLE stages (
+    conversation BIGINT NOT NULL,
+    first BIGINT NOT NULL,
+    last BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    title TEXT,
+    outdated BOOLEAN NOT NULL DEFAULT FALSE,
+    PRIMARY KEY (conversation, first)
+);
+CREATE INDEX stages_outdated ON stages (conversation, first) WHERE outdated;
 
 CREATE TABLE search_entries (
     conversation BIGINT NOT NULL,

@@ -70,6 +70,10 @@ CREATE TABLE conversations (
     last_seq BIGINT NOT NULL DEFAULT 0,
     -- Changes up to here have their search entries. At -1, not even the first title has one.
     logged_seq BIGINT NOT NULL DEFAULT -1,
+    -- Once it reaches this position, a summary may be due.
+    summarise_at BIGINT NOT NULL DEFAULT 20,
+    -- The lease of the node that is writing its summaries.
+    summarising_until BIGINT NOT NULL DEFAULT 0,
     -- Every account is a collaborator.
     open BOOLEAN NOT NULL DEFAULT FALSE,
     locked BOOLEAN NOT NULL DEFAULT FALSE,
@@ -86,6 +90,7 @@ CREATE TABLE conversations (
     updated_at BIGINT NOT NULL
 );
 CREATE INDEX conversations_to_log ON conversations (id) WHERE last_seq > logged_seq;
+CREATE INDEX conversations_to_summarise ON conversations (id) WHERE last_position >= summarise_at AND trashed_at IS NULL;
 CREATE INDEX conversations_to_erase ON conversations (id) WHERE purged AND last_position > 0;
 CREATE INDEX conversations_in_trash ON conversations (trashed_at) WHERE trashed_at IS NOT NULL AND NOT purged;
 CREATE INDEX conversations_open ON conversations (id) WHERE open;
@@ -197,6 +202,9 @@ CREATE TABLE messages (
     edited_seq BIGINT NOT NULL DEFAULT 0,
     mark TEXT,
     marked_by TEXT,
+    pinned BOOLEAN NOT NULL DEFAULT FALSE,
+    -- JSON: how full a reply's context was, and what was recalled for it.
+    context TEXT,
     -- The passage is emptied once the quoted message no longer holds it.
     quote_position BIGINT,
     quote_text TEXT,
@@ -210,6 +218,7 @@ CREATE INDEX replies_by_question ON messages (conversation, reply_to, position) 
 CREATE UNIQUE INDEX messages_by_client_id ON messages (conversation, author_id, client_id) WHERE client_id IS NOT NULL;
 CREATE UNIQUE INDEX messages_by_import_key ON messages (conversation, import_key) WHERE import_key IS NOT NULL;
 CREATE INDEX messages_by_quote ON messages (conversation, quote_position) WHERE quote_position IS NOT NULL;
+CREATE INDEX messages_pinned ON messages (conversation, position) WHERE pinned;
 CREATE INDEX messages_by_mark ON messages (conversation, mark, position) WHERE mark IS NOT NULL;
 
 -- A fork's rows have the ids of the originals, and share their bytes.
@@ -318,6 +327,42 @@ CREATE TABLE snapshots (
     snapshot TEXT NOT NULL,
     PRIMARY KEY (conversation, reply)
 );
+
+-- What people have set of a conversation's memory. Without a row it has the usual folding and no corrections.
+CREATE TABLE memories (
+    conversation BIGINT PRIMARY KEY,
+    -- JSON.
+    folding TEXT NOT NULL,
+    corrections TEXT NOT NULL,
+    corrected_by TEXT,
+    corrected_seq BIGINT NOT NULL
+);
+
+-- Each version of the rolling summary, which covers the messages from the first to `through`. Snapshots refer to them.
+CREATE TABLE folds (
+    conversation BIGINT NOT NULL,
+    through BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    -- Another reply was chosen, or one was marked wrong, so later contexts don't use it.
+    outdated BOOLEAN NOT NULL DEFAULT FALSE,
+    text TEXT NOT NULL,
+    PRIMARY KEY (conversation, through, seq)
+);
+CREATE INDEX folds_in_use ON folds (conversation, through) WHERE NOT outdated;
+
+-- The system message at `position` sums up the messages from `first` to `last`.
+CREATE TABLE stages (
+    conversation BIGINT NOT NULL,
+    first BIGINT NOT NULL,
+    last BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    -- NULL for an extract.
+    title TEXT,
+    -- Its messages have changed, so it is to be written again.
+    outdated BOOLEAN NOT NULL DEFAULT FALSE,
+    PRIMARY KEY (conversation, first)
+) WITHOUT ROWID;
+CREATE INDEX stages_outdated ON stages (conversation, first) WHERE outdated;
 
 -- The workspace-wide log that search indexes follow: a row for each text, renumbered when it changes.
 -- Position 0 says that the whole conversation was purged. Below it are the title, the notes and the annotations.

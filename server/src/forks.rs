@@ -30,10 +30,12 @@ async fn fork(
     const COLUMNS: &str =
         "position, author_type, author_id, author_name, author_guest, reply_to, ask, deleted, replaced,
         model, trouble, last_error, created_at, edited_at, mark, marked_by, quote_position, quote_text, attachments,
-        content, reasoning";
+        pinned, content, reasoning";
     const FILES: &str = "INSERT INTO attachments (id, conversation, position, uploader, name, size, is_text)
         SELECT id, $2, position, uploader, name, size, is_text FROM attachments
         WHERE conversation = $1 AND position <= $3 AND expires_at IS NULL";
+    const STAGES: &str = "INSERT INTO stages (conversation, first, last, position, title, outdated)
+        SELECT $2, first, last, position, title, outdated FROM stages WHERE conversation = $1 AND position <= $3";
     const LINK: &str = "UPDATE conversations SET forked_from = $1, forked_through = $3,
         title = (SELECT CASE WHEN title_from > $3 THEN '' ELSE title END FROM conversations WHERE id = $1) WHERE id = $2";
     // The reply that was forked from is the chosen one. Elsewhere, a later chosen reply leaves the newest copied one.
@@ -57,7 +59,7 @@ async fn fork(
     let mut edit = Edit::of(&hub, origin).await?;
     let new = NewConversation { id, title: None, import_key: None, created_at: clock::now() };
     conversations::create(&mut edit, viewer.caller.id, &[new]).await?;
-    for text in [messages.into(), std::borrow::Cow::from(FILES), LINK.into()] {
+    for text in [messages.into(), std::borrow::Cow::from(FILES), STAGES.into(), LINK.into()] {
         sql!(text, origin, id, position).run(&mut edit.tx).await?;
     }
     let answered = point.question().filter(|_| point.status != Status::Failed && !point.content.is_empty());

@@ -12,6 +12,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 
 use crate::cli::{Serve, Switch};
+use crate::context::Contexts;
 use crate::db::sql;
 use crate::feed::Hub;
 use crate::files::Files;
@@ -21,6 +22,7 @@ use crate::search::Search;
 use crate::secrets::Vault;
 use crate::shares::Shares;
 use crate::site::Site;
+use crate::summaries::Summaries;
 use crate::turns::Turns;
 use crate::{accounts, upkeep, web};
 
@@ -53,9 +55,11 @@ pub async fn serve(options: Serve) -> Result<()> {
     let hub = Hub::start(site.clone());
     let search = Search::start(hub.clone(), data_dir, options.embedding.model()).await?;
     let models = Models::new(hub.clone(), fixed, options.starter_model);
-    let turns = Turns::start(hub.clone(), models.clone());
+    let contexts = Contexts { hub: hub.clone(), models: models.clone(), search };
+    let turns = Turns::start(contexts.clone());
+    let summaries = Summaries::start(hub.clone(), models.clone());
     let shares = Shares::new(hub.clone());
-    let router = web::router(&hub, models, &turns, search, shares.clone());
+    let router = web::router(contexts, &turns, summaries, shares.clone());
     announce(&site, listener.local_addr()?).await?;
 
     upkeep::start(turns.clone(), shares.clone());

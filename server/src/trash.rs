@@ -19,9 +19,11 @@ use crate::{attachments, clock, messages, together};
 /// Erased a few rows at a time, so that a large conversation holds up nobody's posts.
 const ROWS_AT_ONCE: i64 = 500;
 /// Each large table, its key within a conversation, and which rows go. Streams still need the change that ends them.
-const LARGE_TABLES: [(&str, &str, &str); 6] = [
+const LARGE_TABLES: [(&str, &str, &str); 8] = [
     ("messages", "position", "TRUE"),
     ("snapshots", "reply", "TRUE"),
+    ("folds", "through", "TRUE"),
+    ("stages", "first", "TRUE"),
     ("annotations", "id", "TRUE"),
     ("notices", "id", "TRUE"),
     ("search_entries", "position", "position <> 0"),
@@ -87,7 +89,7 @@ async fn purge_conversation(State(turns): State<Turns>, caller: Caller, Path(id)
 
 async fn purge(mut edit: Edit, id: Id) -> Result<()> {
     const EMPTY: &str = "UPDATE conversations SET purged = TRUE, open = FALSE, title = '' WHERE id = $1";
-    for table in ["members", "shares", "tags", "bookmarks"] {
+    for table in ["members", "shares", "tags", "bookmarks", "memories"] {
         sql!(format!("DELETE FROM {table} WHERE conversation = $1"), id).run(&mut edit.tx).await?;
     }
     sql!("DELETE FROM notices WHERE conversation = $1 AND position = 0", id).run(&mut edit.tx).await?;

@@ -79,7 +79,7 @@ fn is_in_link(node: Node<'_>) -> bool {
 }
 
 /// Turns each `#12` into a link. The same HTML serves every conversation, so it names only the position.
-fn with_references(text: &str) -> String {
+pub fn with_references(text: &str) -> String {
     let (mut out, mut from) = (String::new(), 0);
     let in_word = |letter: char| letter.is_ascii_alphanumeric() || "_&#/".contains(letter);
     for (at, _) in text.match_indices('#') {

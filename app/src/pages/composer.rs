@@ -34,6 +34,8 @@ pub struct Extras {
     pub above: Option<AnyView>,
     /// Buttons for the bar.
     pub tools: Option<AnyView>,
+    /// Stands beside the model's name.
+    pub status: Option<AnyView>,
     /// Offered while it is `Some` and nothing is typed.
     pub stop: Signal<Option<Callback<()>>>,
     /// Runs at each change that the reader makes.
@@ -98,7 +100,7 @@ impl Composer {
 
     /// `send` gets the text and whether to ask the model, and clears the composer once the text is safe elsewhere.
     pub fn view(self, model: &CurrentModel, send: impl Fn(String, bool) + Copy + 'static, extras: Extras) -> AnyView {
-        let Extras { above, tools, stop, typed, circle } = extras;
+        let Extras { above, tools, status, stop, typed, circle } = extras;
         let mentions = circle.map(|circle| Mentions::new(self.input, circle));
         let (t, live, ask, model) = (texts(), is_live(), RwSignal::new(true), following(model));
         Effect::new(move || {
@@ -176,6 +178,7 @@ impl Composer {
                         </div>
                         {tools}
                         <span class="model">{move || model.get().name}</span>
+                        {status}
                         <button
                             type="button"
                             class="send"

@@ -17,12 +17,14 @@ macro_rules! texts {
     };
 }
 
+mod memory;
 mod review;
 mod search;
 mod sharing;
 mod table;
 pub mod together;
 
+pub use memory::memory;
 pub use review::review;
 pub use search::search;
 pub use sharing::sharing;
@@ -78,6 +80,8 @@ pub fn explain(error: &api::Error) -> String {
         "not_queued" => "这条消息已不在队列中。",
         "already_queued" => "这个问题正在排队或回答中。",
         "not_a_reply" => "只能选用已完成且有内容的回复。",
+        "corrected_since" => "其他人刚修改了更正内容。请先查看，再重新保存。",
+        "bad_folding" => "折叠阈值须在 4 到 500 之间，且保留的内容须少于阈值（一轮按两条计）。",
         "no_context" => "这条消息没有模型调用记录。",
         "bad_address" => "地址须以 http:// 或 https:// 开头，且不含用户名和密码。",
         "key_needed" => "地址已更改，请重新输入密钥。",

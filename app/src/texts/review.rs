@@ -4,7 +4,7 @@ texts! {
     Review, review;
 
     annotations: "Annotations", "批注";
-    side_panel: "Annotations and notes", "批注与笔记";
+    side_panel: "Side panel", "侧边面板";
     annotate: "Annotate", "批注";
     annotation_placeholder: "Only people see this. @ mentions someone.", "仅成员可见，输入 @ 可提及他人。";
     mention_suggested: "{}: press Enter to mention", "{}：按回车提及";

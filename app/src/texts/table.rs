@@ -137,7 +137,6 @@ texts! {
     copy_link: "Copy link", "复制链接";
     reply_in_thread: "Reply", "回复";
     another_reply: "Ask for another reply", "换一个回复";
-    view_context: "What the model was given", "查看模型收到的内容";
     edit_hint: "The earlier wording is not kept.", "原文不会保留。";
     delete_message: "Delete this message?", "删除这条消息？";
     delete_message_warning: "It will be gone for everyone, and from search, excerpts, quotes, forks and the model's context.",
@@ -168,12 +167,7 @@ texts! {
     model_settings: "Model settings", "模型设置";
     cut_short: "This reply reached the length limit. Ask the model to go on.", "回复已达长度上限，可以让模型继续。";
     filtered: "The provider's content filter ended this reply.", "此回复被服务商的内容过滤中止。";
-    context_title: "What the model was given", "模型收到的内容";
-    instructions: "Instructions", "指令";
-    person: "Person", "成员";
     model: "Model", "模型";
-    edited_since: "Edited since; this is today's wording", "此后被编辑过，这里是现在的内容";
-    deleted_since: "Deleted since", "此后已删除";
 
     // Search
     search: "Search", "搜索";

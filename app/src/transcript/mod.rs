@@ -77,6 +77,7 @@ impl Transcript {
                 Applied::Annotation(position)
             }
             Event::Loading(_)
+            | Event::Memory {}
             | Event::Presence(_)
             | Event::Written(_)
             | Event::Done(_)

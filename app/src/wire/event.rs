@@ -15,6 +15,8 @@ pub enum Event {
     /// The title, the settings or the members changed.
     Conversation(Retitled),
     Annotation(Box<Annotation>),
+    /// The summary, its corrections or the folding changed.
+    Memory {},
     Presence(Presence),
     Written(Written),
     /// The stream has caught up, and what follows is live.
@@ -52,7 +54,7 @@ wire! {
 }
 
 impl Event {
-    pub const NAMES: [&str; 15] = [
+    pub const NAMES: [&str; 16] = [
         "message",
         "text",
         "reasoning",
@@ -60,6 +62,7 @@ impl Event {
         "done",
         "conversation",
         "annotation",
+        "memory",
         "presence",
         "written",
         "ready",
@@ -79,6 +82,7 @@ impl Event {
             Self::Done(_) => "done",
             Self::Conversation(_) => "conversation",
             Self::Annotation(_) => "annotation",
+            Self::Memory {} => "memory",
             Self::Presence(_) => "presence",
             Self::Written(_) => "written",
             Self::Ready {} => "ready",
@@ -92,7 +96,7 @@ impl Event {
 
     /// Whether it is a row of the feed. Browsers repeat the last id on events that are not.
     pub fn has_id(&self) -> bool {
-        matches!(self, Self::Message(_) | Self::Done(_) | Self::Conversation(_) | Self::Annotation(_))
+        matches!(self, Self::Message(_) | Self::Done(_) | Self::Conversation(_) | Self::Annotation(_) | Self::Memory {})
     }
 
     /// `None` for a name or data that this version doesn't know.
@@ -106,6 +110,7 @@ impl Event {
             "done" => Self::Done(from_str(data).ok()?),
             "conversation" => Self::Conversation(from_str(data).ok()?),
             "annotation" => Self::Annotation(Box::new(from_str(data).ok()?)),
+            "memory" => Self::Memory {},
             "presence" => Self::Presence(from_str(data).ok()?),
             "written" => Self::Written(from_str(data).ok()?),
             "ready" => Self::Ready {},

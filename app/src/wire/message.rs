@@ -1,6 +1,6 @@
 //! Messages, and what can be done to them.
 
-use super::{Annotation, Mark};
+use super::{Annotation, Mark, Usage};
 
 /// The longest message, in UTF-8 bytes.
 pub const MAX_MESSAGE_BYTES: usize = 2 << 20;
@@ -53,6 +53,12 @@ wire! {
         pub quote: Option<Quote>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub attachments: Vec<Attachment>,
+        /// It goes into every later context.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub pinned: bool,
+        /// For a finished reply.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub context: Option<Usage>,
     }
 
     #[serde(deny_unknown_fields)]
@@ -152,39 +158,6 @@ wire! {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub annotations: Vec<Annotation>,
     }
-
-    /// What the model was given for a reply.
-    pub struct ReplyContext {
-        pub model: String,
-        pub temperature: Option<f64>,
-        pub messages: Vec<ContextMessage>,
-        pub recent: Vec<i64>,
-        pub recalled: Vec<i64>,
-        pub summary: Option<String>,
-    }
-
-    pub struct ContextMessage {
-        pub role: ContextRole,
-        pub content: String,
-        pub position: Option<i64>,
-        /// The message has changed since, and its earlier wording is not kept.
-        pub since: Option<Since>,
-    }
-
-    #[derive(Copy, Eq)]
-    #[serde(rename_all = "snake_case")]
-    pub enum ContextRole {
-        System,
-        User,
-        Assistant,
-    }
-
-    #[derive(Copy, Eq)]
-    #[serde(rename_all = "snake_case")]
-    pub enum Since {
-        Edited,
-        Deleted,
-    }
 }
 
 fn asks_by_default() -> bool {
@@ -199,6 +172,10 @@ impl Message {
     /// For a model's reply, the position of the question that it answers.
     pub fn question(&self) -> Option<i64> {
         self.reply_to.filter(|_| self.is_reply())
+    }
+
+    pub fn is_summary(&self) -> bool {
+        self.author_type == AuthorType::System
     }
 
     pub fn is_by(&self, user_id: &str) -> bool {

@@ -11,6 +11,7 @@ macro_rules! wire {
 
 mod account;
 mod annotation;
+mod context;
 mod conversation;
 mod event;
 mod inbox;
@@ -22,6 +23,7 @@ mod together;
 
 pub use account::*;
 pub use annotation::*;
+pub use context::*;
 pub use conversation::*;
 pub use event::*;
 pub use inbox::*;

@@ -1,12 +1,13 @@
 //! Marks: verified, wrong, or a decision.
 
 use axum::extract::State;
-use cothread_app::wire::{Marking, Message};
+use cothread_app::wire::{Mark, Marking, Message};
 
 use crate::db::{Arg, sql};
 use crate::feed::{Change, Edit, Hub};
 use crate::input::{Json, Path};
 use crate::problem::{Problem, Result};
+use crate::summaries;
 use crate::viewer::{Contributor, MessagePath};
 
 /// Mark a message as verified, wrong or a decision, or take its mark away.
@@ -24,6 +25,11 @@ pub async fn set_mark(
     let conversation = viewer.conversation();
     viewer.message(&hub.site, position).await?;
     let mut edit = Edit::unlocked(&hub, conversation).await?;
+    const WAS: &str = "SELECT mark FROM messages WHERE conversation = $1 AND position = $2";
+    let was: Option<Mark> = sql!(WAS, conversation, position).one(&mut edit.tx).await?;
+    if (was == Some(Mark::Wrong)) != (mark == Some(Mark::Wrong)) {
+        summaries::outdate(&mut edit, conversation, position).await?;
+    }
     let by = mark.map(|_| viewer.caller.vouched_name());
     if sql!(SET, conversation, position, Arg::name_of(mark), by).run(&mut edit.tx).await? == 0 {
         return Err(Problem::conflict("unfinished", "Only a finished message that is not deleted can be marked."));

@@ -57,7 +57,7 @@ pub async fn describe(site: &Site, caller: &Caller, mut ids: Vec<Id>) -> Result<
                     WHEN b.read_position > c.last_position - 100 THEN b.read_position
                     WHEN b.read_position IS NULL AND m.role IS NULL THEN c.last_position
                     ELSE c.last_position - 100 END
-                AND COALESCE(author_id, 0) <> v.column2 AND NOT deleted AND NOT replaced)
+                AND COALESCE(author_id, 0) <> v.column2 AND NOT deleted AND NOT replaced AND author_type <> 'system')
          FROM ({{rows}}) v CROSS JOIN conversations c
          LEFT JOIN members m ON m.conversation = v.column1 AND m.user_id = v.column2 AND m.expires_at > v.column3
          LEFT JOIN bookmarks b ON b.conversation = v.column1 AND b.user_id = v.column2

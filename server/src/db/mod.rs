@@ -16,7 +16,7 @@ use sqlx::pool::PoolOptions;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{ConnectOptions, Executor, PgPool, Postgres, Sqlite, SqlitePool, Transaction};
-pub use statement::{Arg, Statement, for_rows, storable};
+pub use statement::{Arg, On, Statement, for_rows, storable};
 pub(crate) use statement::{args, sql};
 
 pub type Result<T> = sqlx::Result<T>;

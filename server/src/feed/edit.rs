@@ -25,6 +25,8 @@ pub enum Change {
     /// Something other than a message's text changed.
     State,
     Annotation,
+    /// The summary, its corrections or the folding changed.
+    Memory,
     /// The title or a setting changed, or someone joined.
     Details,
     /// Someone may have lost access, so every stream is checked before it goes on.
@@ -38,6 +40,7 @@ record! {
         last_seq: i64,
         title_from: Option<i64>,
         active_at: i64,
+        summarise_at: i64,
         locked: bool,
         archived: bool,
         trashed: bool,
@@ -81,7 +84,7 @@ impl Edit {
     /// Takes the rows in order of id, so that two edits never wait for each other.
     pub async fn hold(&mut self, conversations: impl IntoIterator<Item = Id>) -> Result<()> {
         let text = format!(
-            "SELECT id, last_position, last_seq, title_from, updated_at, locked, archived,
+            "SELECT id, last_position, last_seq, title_from, updated_at, summarise_at, locked, archived,
                 trashed_at IS NOT NULL, excerpted, FALSE
              FROM conversations WHERE id IN ({{rows}}) AND NOT purged ORDER BY id {}",
             self.tx.lock_clause()
@@ -130,6 +133,12 @@ impl Edit {
         &mut self.head(conversation).title_from
     }
 
+    /// Has its summaries looked at once it reaches `position`; with 0, at once.
+    pub fn summarise_at(&mut self, conversation: Id, position: i64) {
+        let head = self.head(conversation);
+        (head.summarise_at, head.changed) = (position, true);
+    }
+
     /// Adds a row to the feed, and returns its number.
     pub fn record(&mut self, conversation: Id, change: Change, subject: i64) -> i64 {
         let head = self.head(conversation);
@@ -153,7 +162,7 @@ impl Edit {
         const RECORD: &str = "INSERT INTO changes (conversation, seq, kind, subject)
             SELECT conversation, position, $2, position FROM messages WHERE conversation = $1";
         let head = self.head(conversation);
-        (head.last_position, head.last_seq, head.changed) = (last, last, true);
+        (head.last_position, head.last_seq, head.summarise_at, head.changed) = (last, last, last + 1, true);
         sql!(RECORD, conversation, Change::Import).run(&mut self.tx).await?;
         Ok(())
     }
@@ -164,6 +173,10 @@ impl Edit {
         head.last_position += 1;
         head.active_at = head.active_at.max(message.created_at.min(clock::now()));
         message.position = head.last_position;
+        if change == Change::Import {
+            // History costs no model call until someone continues it.
+            head.summarise_at = head.last_position + 1;
+        }
         self.record(conversation, change, message.position);
         self.messages.push(args![
             conversation,
@@ -212,13 +225,13 @@ impl Edit {
             quote_text, attachments, content, reasoning) {rows}";
         const CHANGES: &str = "INSERT INTO changes (conversation, seq, kind, subject) {rows}";
         const HEADS: &str = "UPDATE conversations
-            SET last_position = v.column2, last_seq = v.column3, title_from = v.column4, updated_at = v.column5
+            SET last_position = v.column2, last_seq = v.column3, title_from = v.column4, updated_at = v.column5,
+                summarise_at = v.column6
             FROM ({rows}) v WHERE id = v.column1";
         self.heads.retain(|id, head| head.changed || self.for_excerpts.contains_key(id));
-        let heads = self
-            .heads
-            .iter()
-            .map(|(id, head)| args![*id, head.last_position, head.last_seq, head.title_from, head.active_at]);
+        let heads = self.heads.iter().map(|(id, head)| {
+            args![*id, head.last_position, head.last_seq, head.title_from, head.active_at, head.summarise_at]
+        });
         for statement in [for_rows(MESSAGES, self.messages), for_rows(CHANGES, self.changes), for_rows(HEADS, heads)] {
             statement.run(&mut self.tx).await?;
         }

@@ -75,6 +75,7 @@ impl Batch {
                         .map(Box::new)
                         .map(Event::Annotation)
                 }
+                Change::Memory => Some(Event::Memory {}),
                 Change::Details | Change::Access => {
                     access_changed |= change == Change::Access;
                     Some(Event::Conversation(Retitled { title: audience.title(site).await? }))

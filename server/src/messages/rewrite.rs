@@ -1,4 +1,4 @@
-//! Carries an edit or a deletion to everything that was made from the message: forks, quotes, files and notices.
+//! Carries an edit or a deletion to everything that was made from the message: forks, summaries, quotes, files and notices.
 
 use std::ops::RangeInclusive;
 
@@ -11,7 +11,7 @@ use crate::id::Id;
 use crate::problem::{Problem, Result};
 use crate::turns::{self, Turns};
 use crate::viewer::collaborates;
-use crate::{annotations, clock, notices};
+use crate::{annotations, clock, context, notices, summaries};
 
 /// Holds the conversation and every fork that copied any of `positions`. Returns each with the ones that it has,
 /// an original before its forks.
@@ -69,6 +69,7 @@ pub async fn reword(turns: &Turns, conversation: Id, position: i64, content: &st
             edit.record(id, Change::Text, position);
             titles::follow(&mut edit, id, position, content).await?;
             drop_stale_quotes(&mut edit, id, &positions, &passages).await?;
+            withdraw_summaries(&mut edit, id, &positions).await?;
         } else if id == conversation {
             return Err(Problem::conflict("deleted", "This message was deleted."));
         }
@@ -92,7 +93,7 @@ async fn owner_reads_a_source(edit: &mut Edit, fork: Id, original: Id, reworded:
 async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &RangeInclusive<i64>) -> Result<()> {
     const ERASE: &str = "UPDATE messages SET deleted = TRUE, content = '', reasoning = '', last_error = NULL,
             trouble = NULL, edited_at = NULL, mark = NULL, marked_by = NULL, quote_position = NULL, quote_text = NULL,
-            attachments = NULL
+            attachments = NULL, pinned = FALSE, context = NULL
         WHERE conversation = $1 AND position BETWEEN $2 AND $3 AND NOT deleted
         RETURNING position, CASE WHEN author_type = 'agent' THEN reply_to END";
     const FILES: &str = "UPDATE attachments SET expires_at = 0 WHERE conversation = $1 AND position BETWEEN $2 AND $3";
@@ -100,7 +101,7 @@ async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &
     turns.end_within(edit, conversation, positions).await?;
     let erased: Vec<(i64, Option<i64>)> = sql!(ERASE, conversation, first, last).all(&mut edit.tx).await?;
     sql!(FILES, conversation, first, last).run(&mut edit.tx).await?;
-    turns::forget_context(edit, conversation, positions).await?;
+    context::forget_snapshots(edit, conversation, positions).await?;
     notices::withdraw(edit, conversation, positions, Id(0)).await?;
     drop_stale_quotes(edit, conversation, positions, &Passages::of("")).await?;
     for (position, question) in erased {
@@ -109,6 +110,13 @@ async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &
             turns::fall_back_to_earlier_reply(edit, conversation, question).await?;
         }
         titles::follow(edit, conversation, position, "").await?;
+    }
+    withdraw_summaries(edit, conversation, positions).await
+}
+
+async fn withdraw_summaries(edit: &mut Edit, conversation: Id, positions: &RangeInclusive<i64>) -> Result<()> {
+    for (stage, extract) in summaries::withdraw(edit, conversation, positions).await? {
+        drop_stale_quotes(edit, conversation, &(stage..=stage), &Passages::of(&extract)).await?;
     }
     Ok(())
 }

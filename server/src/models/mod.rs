@@ -118,6 +118,15 @@ impl Model {
         CurrentModel { name: self.name.clone(), source: self.source }
     }
 
+    pub fn window(&self) -> u32 {
+        self.window
+    }
+
+    /// The starter talks, but what it would call a summary is not one.
+    pub fn can_summarise(&self) -> bool {
+        self.source != ModelSource::Starter
+    }
+
     pub fn prompt_budget(&self) -> usize {
         prompt_budget(self.window)
     }

@@ -9,6 +9,8 @@ use crate::db::{args, for_rows};
 use crate::id::Id;
 use crate::problem::Result;
 
+const SHORT_BYTES: usize = 600;
+
 impl Search {
     /// The positions below `before` that bear on a question whose previous exchange is `earlier`, best first; none if
     /// nothing does. A later correction comes just before what it corrects, and summaries are never among them.
@@ -33,6 +35,20 @@ impl Search {
                 .recall(&Question { text: &text, earlier: &earlier, scope: &scope, before, limit }, embedder.as_deref())
         };
         Ok(tokio::task::spawn_blocking(recall).await??)
+    }
+
+    /// The byte from which a long text has most to do with a question.
+    pub async fn passage_in(&self, text: &str, question: &str) -> Result<usize> {
+        if text.len() <= SHORT_BYTES {
+            return Ok(0);
+        }
+        let (embedder, text) = (self.ready_embedder(), text.to_owned());
+        let question = question[..question.floor_char_boundary(SHORT_BYTES)].to_owned();
+        let find = move || {
+            let synonyms = embedder.map(|embedder| embedder.synonyms(&question)).unwrap_or_default();
+            cothread_search::passage_start(&text, &question, &synonyms)
+        };
+        Ok(tokio::task::spawn_blocking(find).await?)
     }
 
     /// For each position, its message's unit vector, if it has been embedded. It needs no model to be loaded.

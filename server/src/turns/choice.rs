@@ -6,6 +6,7 @@ use crate::db::{record, sql};
 use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::problem::Result;
+use crate::summaries;
 
 record! {
     pub struct Reply {
@@ -36,6 +37,7 @@ pub async fn choose(edit: &mut Edit, conversation: Id, replies: &[Reply], chosen
         const FLIP: &str = "UPDATE messages SET replaced = $3 WHERE conversation = $1 AND position = $2";
         sql!(FLIP, conversation, reply.position, !reply.replaced).run(&mut edit.tx).await?;
         edit.record(conversation, Change::State, reply.position);
+        summaries::outdate(edit, conversation, reply.position).await?;
     }
     Ok(())
 }

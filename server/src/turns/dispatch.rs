@@ -55,7 +55,7 @@ impl Turns {
         if ready.is_empty() {
             return Ok(());
         }
-        let model = Arc::new(self.models.current().await?);
+        let model = Arc::new(self.contexts.models.current().await?);
         let mut edit = Edit::begin(&self.hub, ready.clone()).await?;
         let heads: Vec<Turn> = queue::heads(ready.clone()).all(&mut edit.tx).await?;
         for turn in heads.into_iter().filter(is_ready) {

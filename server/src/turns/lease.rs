@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::{Running, Turns};
 use crate::clock;
+use crate::context::Record;
 use crate::db::{args, for_rows};
 use crate::feed::Edit;
 use crate::id::Id;
@@ -68,17 +69,18 @@ impl Turns {
 }
 
 /// Writes the text and the context snapshot of turns whose leases hold. Returns, for each, its size and its snapshot.
-pub(super) async fn save(edit: &mut Edit, turns: &[&Arc<Running>]) -> Result<Vec<(usize, Option<String>)>> {
-    const TEXT: &str = "UPDATE messages SET content = v.column3, reasoning = v.column4 FROM ({rows}) v
-        WHERE conversation = v.column1 AND position = v.column2";
+pub(super) async fn save(edit: &mut Edit, turns: &[&Arc<Running>]) -> Result<Vec<(usize, Option<Record>)>> {
+    const TEXT: &str = "UPDATE messages SET content = v.column3, reasoning = v.column4,
+        context = COALESCE(v.column5, context) FROM ({rows}) v WHERE conversation = v.column1 AND position = v.column2";
     const SNAPSHOT: &str = "INSERT INTO snapshots (conversation, reply, snapshot) {rows}
         ON CONFLICT (conversation, reply) DO UPDATE SET snapshot = excluded.snapshot";
     let (mut texts, mut snapshots, mut saved) = (Vec::new(), Vec::new(), Vec::new());
     for turn in turns {
         let (text, snapshot) = (turn.reply.text.lock().clone(), turn.unsaved.lock().snapshot.clone());
-        snapshots.extend(snapshot.iter().map(|snapshot| args![turn.conversation, turn.reply.position, snapshot]));
+        snapshots.extend(snapshot.iter().map(|record| args![turn.conversation, turn.reply.position, &record.snapshot]));
+        let usage = snapshot.as_ref().map(|record| record.usage.clone());
         saved.push((text.content.len() + text.reasoning.len(), snapshot));
-        texts.push(args![turn.conversation, turn.reply.position, text.content, text.reasoning]);
+        texts.push(args![turn.conversation, turn.reply.position, text.content, text.reasoning, usage]);
     }
     for_rows(TEXT, texts).run(&mut edit.tx).await?;
     for_rows(SNAPSHOT, snapshots).run(&mut edit.tx).await?;

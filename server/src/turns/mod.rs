@@ -1,10 +1,8 @@
 //! Turns: the durable queue of questions, and the workers that answer them one at a time for each conversation.
 
 mod choice;
-mod context;
 mod dispatch;
 mod ending;
-mod history;
 mod lease;
 mod queue;
 mod routes;
@@ -16,16 +14,15 @@ use std::sync::Arc;
 
 use axum::extract::FromRef;
 pub use choice::fall_back_to_earlier_reply;
-pub use context::forget_context;
 use parking_lot::Mutex;
 pub use queue::enqueue;
 pub use routes::routes;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
+use crate::context::{Contexts, Record};
 use crate::feed::{Hub, LiveReply};
 use crate::id::Id;
-use crate::models::Models;
 use crate::site::state_with_site;
 
 #[derive(Clone)]
@@ -34,7 +31,7 @@ state_with_site!(Turns, |turns| turns.hub.site);
 
 pub struct Workers {
     pub hub: Hub,
-    models: Models,
+    contexts: Contexts,
     running: Mutex<HashMap<Id, Arc<Running>>>,
     /// Conversations whose queue may have a turn ready.
     woken: Mutex<HashSet<Id>>,
@@ -56,7 +53,7 @@ struct Running {
 /// What the next checkpoint has to write.
 #[derive(Default)]
 struct Unsaved {
-    snapshot: Option<String>,
+    snapshot: Option<Record>,
     saved_bytes: usize,
 }
 
@@ -75,9 +72,10 @@ impl FromRef<Turns> for Hub {
 }
 
 impl Turns {
-    pub fn start(hub: Hub, models: Models) -> Self {
+    pub fn start(contexts: Contexts) -> Self {
         let (running, woken, any_woken, stopping) = Default::default();
-        let turns = Self(Arc::new(Workers { hub, models, running, woken, any_woken, stopping }));
+        let turns =
+            Self(Arc::new(Workers { hub: contexts.hub.clone(), contexts, running, woken, any_woken, stopping }));
         tokio::spawn(turns.clone().dispatch());
         tokio::spawn(turns.clone().keep_leases());
         turns

@@ -10,12 +10,13 @@ use utoipa_axum::routes;
 
 use super::ending::Ending;
 use super::queue::{self, Turn};
-use super::{Turns, choice, context};
+use super::{Turns, choice};
 use crate::db::sql;
 use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::input::{Json, Path, Query};
 use crate::problem::{Problem, Result};
+use crate::summaries;
 use crate::viewer::{Collaborator, Contributor, MessagePath, Owner};
 
 pub fn routes(turns: Turns) -> OpenApiRouter {
@@ -104,6 +105,7 @@ async fn retry(State(turns): State<Turns>, viewer: Contributor, Path(at): Path<M
     if sql!(ASK, conversation, question).run(&mut edit.tx).await? == 0 {
         return Err(Problem::conflict("deleted", "There is no question here to ask again."));
     }
+    summaries::outdate(&mut edit, conversation, question).await?;
     edit.record(conversation, Change::State, question);
     commit(&turns, edit, conversation).await
 }
@@ -145,17 +147,29 @@ async fn choose_reply(
     commit(&turns, edit, conversation).await
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Reading {
+    /// For any message: its reply's context where one was recorded, else a reconstruction.
+    #[serde(default)]
+    reconstruct: bool,
+}
+
 /// See what the model was given for a reply.
-#[utoipa::path(get, path = "/conversations/{id}/messages/{position}/context", tag = "turns",
+#[utoipa::path(get, path = "/conversations/{id}/messages/{position}/context", tag = "context", params(Reading),
     responses((status = 200, body = ReplyContext)))]
 async fn reply_context(
     State(turns): State<Turns>,
     viewer: Collaborator,
     Path(at): Path<MessagePath>,
+    Query(reading): Query<Reading>,
 ) -> Result<Json<ReplyContext>> {
-    if turns.hub.live(viewer.conversation()).is_some_and(|live| live.position == at.position) {
+    if turns.hub.live(viewer.conversation()).is_some_and(|live| live.position >= at.position) {
         turns.checkpoint().await?;
     }
     let none = || Problem::new(StatusCode::NOT_FOUND, "no_context", "No model call was recorded for this message.");
-    context::read(&turns.hub.site.db, &viewer, at.position).await?.map(Json).ok_or_else(none)
+    Ok(Json(match reading.reconstruct {
+        true => turns.contexts.as_it_stood(&viewer, at.position).await?,
+        false => turns.contexts.recorded(&viewer, at.position).await?.ok_or_else(none)?,
+    }))
 }

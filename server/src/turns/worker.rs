@@ -9,7 +9,6 @@ use futures::StreamExt;
 
 use super::dispatch::MAX_ATTEMPTS;
 use super::ending::Ending;
-use super::history::History;
 use super::{Running, Turns, queue};
 use crate::db::storable;
 use crate::feed::Edit;
@@ -31,16 +30,15 @@ impl Turns {
     async fn answer(&self, running: &Running, model: &Model) -> Result<std::result::Result<Ending, Failure>> {
         let mut budget = model.prompt_budget();
         loop {
-            let history = History::fitting(&self.hub.site.db, running.conversation, running.question, budget).await?;
-            let (snapshot, messages) = history.compose(model);
-            running.unsaved.lock().snapshot = Some(serde_json::to_string(&snapshot)?);
-            let outcome = self.relay(running, model.stream(messages)).await;
+            let context = self.contexts.gather(running.conversation, running.question, model, budget).await?;
+            running.unsaved.lock().snapshot = Some(context.record()?);
+            let outcome = self.relay(running, model.stream(context.messages())).await;
             match &outcome {
                 // Sending the same again can't work, but less can, and that costs no attempt.
                 Err(Failure { kind: FailureKind::Overflow { window }, .. })
-                    if history.can_shrink() && running.reply.text.lock().is_empty() =>
+                    if context.can_shrink() && running.reply.text.lock().is_empty() =>
                 {
-                    budget = self.models.shrunk_budget(model, *window, history.tokens);
+                    budget = self.contexts.models.shrunk_budget(model, *window, context.tokens());
                 }
                 _ => return Ok(outcome),
             }

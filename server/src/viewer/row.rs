@@ -9,7 +9,7 @@ use crate::id::Id;
 pub(super) const COLUMNS: &str = "m.position, m.author_type, m.author_id, m.author_name, m.author_guest, m.client_id,
     m.reply_to, COALESCE(t.state, m.status), t.priority, m.ask, m.deleted, m.replaced, m.attempt, m.model, m.trouble,
     m.last_error, m.created_at, m.edited_at, m.edited_seq, m.mark, m.marked_by, m.quote_position, m.quote_text,
-    m.attachments, m.content, m.reasoning";
+    m.attachments, m.pinned, m.context, m.content, m.reasoning";
 pub(super) const TABLES: &str =
     "messages m LEFT JOIN turns t ON t.conversation = m.conversation AND t.question = m.position";
 
@@ -41,6 +41,9 @@ record! {
         pub quote_text: Option<String>,
         /// JSON.
         pub attachments: Option<String>,
+        pub pinned: bool,
+        /// JSON.
+        pub context: Option<String>,
         pub content: String,
         pub reasoning: String,
     }
@@ -74,6 +77,8 @@ impl MessageRow {
             quote_position: None,
             quote_text: None,
             attachments: None,
+            pinned: false,
+            context: None,
             content,
             reasoning: String::new(),
         }
@@ -101,6 +106,12 @@ impl MessageRow {
         Message {
             id: format!("{conversation}-{}", self.position),
             attachments: self.attachments(),
+            pinned: self.pinned,
+            // A checkpoint stores it with no event, so it shows once the reply ends.
+            context: self
+                .context
+                .filter(|_| self.status != Status::Streaming)
+                .and_then(|json| serde_json::from_str(&json).ok()),
             position: self.position,
             author_type: self.author_type,
             author: Author {

@@ -14,19 +14,20 @@ use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::feed::{self, Hub};
-use crate::models::{self, Models};
+use crate::context::{self, Contexts};
 use crate::problem::Problem;
-use crate::search::{self, Search};
 use crate::shares::{self, Shares};
+use crate::summaries::{self, Summaries};
 use crate::turns::{self, Turns};
 use crate::{
-    accounts, annotations, attachments, conversations, forks, imports, inbox, input, messages, together, trash,
+    accounts, annotations, attachments, conversations, feed, forks, imports, inbox, input, messages, models, outline,
+    search, together, trash,
 };
 
 pub const API: &str = "/api/v1";
 
-pub fn router(hub: &Hub, models: Models, turns: &Turns, search: Search, shares: Shares) -> Router {
+pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: Shares) -> Router {
+    let Contexts { hub, models, search } = contexts.clone();
     let features = OpenApiRouter::new()
         .merge(accounts::routes(hub.clone()))
         .merge(conversations::routes(hub.clone()))
@@ -37,6 +38,9 @@ pub fn router(hub: &Hub, models: Models, turns: &Turns, search: Search, shares: 
         .merge(together::routes(turns.clone()))
         .merge(messages::routes(turns.clone()))
         .merge(turns::routes(turns.clone()))
+        .merge(outline::routes(contexts.clone()))
+        .merge(context::routes(contexts))
+        .merge(summaries::routes(summaries))
         .merge(feed::routes(hub.clone()))
         .merge(shares::routes(shares))
         .merge(search::routes(search))

@@ -19,7 +19,7 @@ async fn step(random: &mut StdRng, chats: &[Chat], model: &Model, calls: &mut Ve
     let (chat, text) = (chats.choose(random).unwrap(), *TEXTS.choose(random).unwrap());
     let newest = chat.page("limit=1").await.last_position;
     let position = (newest - random.random_range(0..6)).max(1);
-    let status = match random.random_range(0..27) {
+    let status = match random.random_range(0..28) {
         0..5 => {
             chat.write(text, random.random(), Some(position).filter(|_| random.random_ratio(1, 4))).await;
             return;
@@ -31,6 +31,12 @@ async fn step(random: &mut StdRng, chats: &[Chat], model: &Model, calls: &mut Ve
         13 => chat.edit(position, text).await.status,
         14 => chat.delete(&format!("/messages/{position}")).await.status,
         15 => chat.act("/stop").await.status,
+        23 => {
+            chat.client
+                .send(reqwest::Method::PUT, &chat.path(&format!("/messages/{position}/pin")), json!({}))
+                .await
+                .status
+        }
         16..22 => review(random, chat, position, text).await,
         22 => chat.mark(position, *[Some("wrong"), Some("decision"), None].choose(random).unwrap()).await.status,
         _ => {

@@ -37,14 +37,17 @@ mod live;
 mod messages;
 mod models;
 mod organising;
+mod outline;
 mod pages;
 mod people;
 mod quotes;
+mod recall;
 mod restarts;
 mod roles;
 mod search;
 mod search_filters;
 mod search_upkeep;
+mod summaries;
 #[path = "../support/mod.rs"]
 mod support;
 mod together;

@@ -1,6 +1,7 @@
 //! The real binary, a real database and a mock model, for the tests and the benchmarks.
 
 pub mod client;
+pub mod memory;
 pub mod model;
 pub mod postgres;
 pub mod server;

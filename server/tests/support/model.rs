@@ -16,6 +16,7 @@ use tokio::sync::{Mutex, mpsc, oneshot};
 pub struct Model {
     pub url: String,
     calls: Arc<Mutex<mpsc::UnboundedReceiver<Call>>>,
+    summaries: Arc<Mutex<mpsc::UnboundedReceiver<Call>>>,
 }
 
 /// Dropping it before `finish` cuts the stream off.
@@ -28,11 +29,17 @@ pub struct Call {
 
 impl Model {
     pub async fn start() -> Self {
-        let (arrivals, calls) = mpsc::unbounded_channel();
+        let ((turns, calls), (others, summaries)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         let complete = async move |headers: HeaderMap, Json(request): Json<Value>| {
             let ((head, decided), (chunks, mut written)) = (oneshot::channel(), mpsc::unbounded_channel());
             let authorization = headers.get("authorization").map(|value| value.to_str().unwrap().to_owned());
-            let _ = arrivals.send(Call { request, authorization, head: Some(head), chunks });
+            let is_summary = request["messages"][0]["content"].as_str().unwrap().ends_with("nothing but the summary.");
+            let _ = if is_summary { &others } else { &turns }.send(Call {
+                request,
+                authorization,
+                head: Some(head),
+                chunks,
+            });
             decided.await.ok().flatten().unwrap_or_else(|| {
                 let body = futures::stream::poll_fn(move |task| {
                     written.poll_recv(task).map(|chunk| chunk.map(Ok::<_, Infallible>))
@@ -47,15 +54,39 @@ impl Model {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         tokio::spawn(axum::serve(listener.tap_io(|socket| socket.set_nodelay(true).unwrap()), router).into_future());
-        Self { url, calls: Arc::new(Mutex::new(calls)) }
+        Self { url, calls: Arc::new(Mutex::new(calls)), summaries: Arc::new(Mutex::new(summaries)) }
     }
 
     pub async fn next(&self) -> Call {
         self.calls.lock().await.recv().await.unwrap()
     }
+
+    /// The next request for a summary. These wait apart from turns, and for ever in a test that ignores them.
+    pub async fn next_summary(&self) -> Call {
+        self.summaries.lock().await.recv().await.unwrap()
+    }
+
+    /// From now on, answers every request for a summary; with `None`, refuses it.
+    pub fn summarise(&self, mut answer: impl FnMut(&Call) -> Option<String> + Send + 'static) {
+        let model = self.clone();
+        tokio::spawn(async move {
+            loop {
+                let call = model.next_summary().await;
+                match answer(&call) {
+                    Some(text) => call.finish(&text),
+                    None => call.refuse(400, json!({"message": "No summaries today."})),
+                }
+            }
+        });
+    }
 }
 
 impl Call {
+    /// Whether it asks for the rolling summary, and not a stage's.
+    pub fn is_fold(&self) -> bool {
+        self.request["messages"][0]["content"].as_str().unwrap().contains("running summary")
+    }
+
     /// What was sent after the instructions.
     pub fn history(&self) -> Vec<&str> {
         self.request["messages"].as_array().unwrap()[1..]

@@ -1,13 +1,13 @@
 //! The buttons of a message, and those beside selected text.
 
 use icondata_lu::{
-    LuCopy, LuEraser, LuGitFork, LuLayers, LuLink, LuMessageSquarePlus, LuPencil, LuQuote, LuRefreshCw, LuReply,
-    LuScissors, LuTrash2,
+    LuCopy, LuEraser, LuGitFork, LuLayers, LuLink, LuMessageSquarePlus, LuPencil, LuPin, LuPinOff, LuQuote,
+    LuRefreshCw, LuReply, LuScissors, LuTrash2,
 };
 use leptos::prelude::*;
 
 use super::session::Session;
-use super::{Overlay, enclosures, review};
+use super::{Overlay, enclosures, memory, review};
 use crate::boot::{is_guest, my_id};
 use crate::texts::{self, sharing, texts};
 use crate::widgets::{Item, copy_button, icon_button, item, menu, selection_bubble};
@@ -70,12 +70,19 @@ fn more(session: Session, position: i64) -> Vec<Option<Item>> {
             true => (LuEraser, r.unmark, None),
             false => (review::look_of(mark).0, label, Some(mark)),
         };
-        item(picture, label, move || set_mark(session, position, mark)).filter(|_| write && finished)
+        item(picture, label, move || set_mark(session, position, mark))
+            .filter(|_| write && finished && !message.is_summary())
     });
+    let (m, pinned, said) = (texts::memory(), message.pinned, finished && !message.is_summary());
+    let pin = if pinned { (LuPinOff, m.unpin) } else { (LuPin, m.pin) };
     let others = [
-        item(LuLayers, t.view_context, open(Overlay::Context(position))).filter(|_| message.attempt > 0),
+        item(pin.0, pin.1, move || set_pinned(session, position, !pinned))
+            .filter(|_| write && said && (pinned || !message.replaced)),
+        item(LuLayers, if message.attempt > 0 { m.view_context } else { m.context_here }, move || {
+            memory::show(session, Some(position))
+        }),
         item(LuGitFork, t.fork, move || fork(session, position)).filter(|_| finished && !is_guest()),
-        item(LuScissors, sharing().share_excerpt, open(Overlay::Excerpt(Some(position)))).filter(|_| finished && owns),
+        item(LuScissors, sharing().share_excerpt, open(Overlay::Excerpt(Some(position)))).filter(|_| said && owns),
         item(LuTrash2, t.delete, open(Overlay::Delete(position))).filter(|_| owns || write && mine),
     ];
     marks.into_iter().chain(others).collect()
@@ -102,6 +109,13 @@ pub fn ask_again(session: Session, position: i64) {
 fn set_mark(session: Session, position: i64, mark: Option<Mark>) {
     let path = session.path(&format!("messages/{position}/mark"));
     session.workspace.actions.run(async move { api::put::<Message>(&path, &Marking { mark }).await.map(drop) });
+}
+
+pub fn set_pinned(session: Session, position: i64, pinned: bool) {
+    let path = session.path(&format!("messages/{position}/pin"));
+    session.workspace.actions.run(async move {
+        if pinned { api::put::<Message>(&path, &()).await.map(drop) } else { api::delete(path).await }
+    });
 }
 
 fn fork(session: Session, position: i64) {

@@ -2,9 +2,9 @@
 
 mod actions;
 mod annotations;
-mod context;
 mod enclosures;
 mod header;
+mod memory;
 mod outbox;
 mod panel;
 mod reading;
@@ -38,7 +38,6 @@ enum Overlay {
     Share,
     /// Starts from one message, or from all of them.
     Excerpt(Option<i64>),
-    Context(i64),
     Delete(i64),
     DeleteAnnotation(i64),
 }
@@ -77,6 +76,7 @@ pub fn conversation() -> AnyView {
 fn live_page(session: Session, model: CurrentModel) -> AnyView {
     session.follow();
     reading::keep_place(session);
+    memory::outline(session);
     enclosures::keep(session);
     let query = use_location().query;
     Effect::new(move || {
@@ -132,6 +132,7 @@ fn composer(session: Session, model: &CurrentModel) -> AnyView {
     let extras = Extras {
         above: Some(above.into_any()),
         tools: Some((enclosures::attach_button(session), session.together.composer_button(session)).into_any()),
+        status: Some(memory::meter(session)),
         stop: Signal::derive(move || session.streaming.get().map(|_| stop)),
         typed: Some(Callback::new(move |()| session.together.typed(session))),
         circle: Some(session.circle()),
@@ -149,7 +150,6 @@ fn overlay_dialog(session: Session, overlay: Overlay) -> AnyView {
     match overlay {
         Overlay::Share => share::share_dialog(session, dismiss),
         Overlay::Excerpt(from) => share::excerpt_dialog(session, from, dismiss),
-        Overlay::Context(reply) => context::context_dialog(session, reply, dismiss),
         Overlay::Delete(position) => delete(t.delete_message, t.delete_message_warning, format!("messages/{position}")),
         Overlay::DeleteAnnotation(id) => {
             delete(r.delete_annotation, r.delete_annotation_warning, format!("annotations/{id:x}"))

@@ -4,16 +4,19 @@ use icondata_lu::LuX;
 use leptos::prelude::*;
 
 use super::annotations::annotations;
+use super::memory;
 use super::session::Session;
 use crate::browser;
 use crate::texts::together::together;
-use crate::texts::{review, texts};
+use crate::texts::{self, review, texts};
 use crate::widgets::icon_button;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tab {
     Annotations,
+    Context,
     Notes,
+    CatchUp,
 }
 
 /// Whether the window is so narrow that the style sheet lays the panel over the messages.
@@ -32,6 +35,8 @@ pub fn panel(session: Session) -> AnyView {
     let body = move || match shown.get() {
         Some(Tab::Notes) => untrack(|| session.together.notes(session)),
         Some(Tab::Annotations) => untrack(|| annotations(session)),
+        Some(Tab::Context) => untrack(|| memory::context_tab(session)),
+        Some(Tab::CatchUp) => untrack(|| memory::catch_up(session)),
         None => ().into_any(),
     };
     let frame = move || {
@@ -44,7 +49,7 @@ pub fn panel(session: Session) -> AnyView {
         view! {
             <aside class="panel" tabindex="-1" aria-label=review().side_panel on:keydown=move |key| if key.key() == "Escape" && !key.default_prevented() { close() }>
                 <header>
-                    <div class="segments">{tab(Tab::Annotations, review().annotations)}{tab(Tab::Notes, together().notes)}</div>
+                    <div class="segments">{tab(Tab::Annotations, review().annotations)}{tab(Tab::Context, texts::memory().context)}{tab(Tab::Notes, together().notes)}</div>
                     {icon_button(LuX, texts().close, move |_| close())}
                 </header>
                 <div class="panel-body">{body}</div>

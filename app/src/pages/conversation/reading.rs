@@ -1,12 +1,13 @@
 //! Where the reader left off.
 
 use gloo_timers::callback::Timeout;
-use icondata_lu::LuArrowUp;
+use icondata_lu::{LuArrowUp, LuListChecks};
 use leptos::prelude::*;
 
+use super::panel::Tab;
 use super::scroll;
 use super::session::Session;
-use crate::texts::review;
+use crate::texts::{memory, review};
 use crate::widgets::icon;
 use crate::wire::Bookmark;
 use crate::{api, browser};
@@ -54,7 +55,9 @@ pub fn way_up(session: Session) -> AnyView {
     });
     let button = move |position| {
         let go = move |_| (offered.set(None), scroll::reveal(session, position)).1;
-        view! { <div class="ways-down way-up"><button type="button" on:click=go>{icon(LuArrowUp)}{review().to_first_unread}</button></div> }
+        let open = move |_| (offered.set(None), session.panel.set(Some(Tab::CatchUp))).1;
+        let catch_up = view! { <button type="button" on:click=open>{icon(LuListChecks)}{memory().catch_up}</button> };
+        view! { <div class="ways-down way-up"><button type="button" on:click=go>{icon(LuArrowUp)}{review().to_first_unread}</button>{catch_up}</div> }
     };
     (move || offered.get().map(button)).into_any()
 }

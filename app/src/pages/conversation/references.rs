@@ -6,8 +6,8 @@ use leptos::task::spawn_local_scoped_with_cancellation;
 use leptos_router::hooks::use_navigate;
 use web_sys::{DomRect, Event};
 
-use super::scroll;
 use super::session::Session;
+use super::{panel, scroll};
 use crate::texts::{review, texts, title_or_default};
 use crate::widgets::{hint, named, time};
 use crate::wire::{Conversation, Message};
@@ -44,6 +44,9 @@ pub fn references(session: Session) -> AnyView {
             let Some(((id, position), _)) = reference(session, event) else { return };
             event.prevent_default();
             pointed.set(None);
+            if panel::covers_messages() {
+                session.panel.set(None);
+            }
             match session.target.get_untracked() == Some(position) && id == session.id() {
                 true => scroll::reveal(session, position),
                 false => navigate(&paths::message(&id, position), Default::default()),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use icondata_core::Icon;
-use icondata_lu::{LuBadgeCheck, LuCircleX, LuFlag, LuListFilter, LuMessageSquare};
+use icondata_lu::{LuBadgeCheck, LuCircleX, LuFlag, LuListFilter, LuMessageSquare, LuPin};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local_scoped_with_cancellation;
@@ -114,7 +114,9 @@ pub fn badges(session: Session, position: i64) -> AnyView {
             </button>
         }
     });
-    (mark.flatten(), annotations).into_any()
+    let pinned = session.with_message(position, |message| message.pinned) == Some(true);
+    let pin = pinned.then(|| view! { <span class="mark decision">{icon(LuPin)}{crate::texts::memory().pinned}</span> });
+    (mark.flatten(), pin, annotations).into_any()
 }
 
 /// The tinted passages of one message's open threads.

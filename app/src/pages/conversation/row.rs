@@ -1,13 +1,13 @@
 //! One message. A streamed token redraws the text of its own reply and nothing else.
 
-use icondata_lu::{LuChevronLeft, LuChevronRight, LuCornerDownRight, LuSparkles};
+use icondata_lu::{LuChevronLeft, LuChevronRight, LuCornerDownRight, LuListChecks, LuSparkles};
 use leptos::ev::KeyboardEvent;
 use leptos::html::{Div, Textarea};
 use leptos::prelude::*;
 
 use super::review::{self, Tints};
 use super::session::Session;
-use super::{actions, status};
+use super::{actions, memory, status};
 use crate::browser::morph::morph;
 use crate::pages::composer::sends;
 use crate::texts::{self, fill, texts};
@@ -24,6 +24,7 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
     let Some((is_reply, created_at, reply_to, name)) = untrack(|| session.with_message(position, fixed)) else {
         return ().into_any();
     };
+    let is_summary = untrack(|| session.with_message(position, Message::is_summary)) == Some(true);
     // Buttons are made only for a row that is pointed at or focused, which keeps long pages light.
     let reached = RwSignal::new(false);
     let editing = RwSignal::new(session.rewordings.read_value().contains_key(&position));
@@ -31,13 +32,18 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
     let is_target = move || session.target.get() == Some(position);
     let class = move || {
         let streaming = session.with_message(position, |message| message.status == Status::Streaming) == Some(true);
-        let flags =
-            [(is_reply, " reply"), (slot.threaded, " threaded"), (is_target(), " target"), (streaming, " streaming")];
+        let flags = [
+            (is_reply, " reply"),
+            (is_summary, " summary"),
+            (slot.threaded, " threaded"),
+            (is_target(), " target"),
+            (streaming, " streaming"),
+        ];
         flags.into_iter().filter(|(on, _)| *on).fold("message".to_owned(), |class, (_, name)| class + name)
     };
     let opened_here = untrack(is_target);
-    let face = if is_reply {
-        view! { <span class="avatar model">{icon(LuSparkles)}</span> }.into_any()
+    let face = if is_reply || is_summary {
+        view! { <span class="avatar model">{icon(if is_reply { LuSparkles } else { LuListChecks })}</span> }.into_any()
     } else {
         avatar(&name)
     };
@@ -50,7 +56,7 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
             on:pointerenter=move |_| reach() on:focusin=move |_| reach()>
             {face}
             <header>
-                <strong>{move || session.with_message(position, |message| named(&message.author.name, message.author.guest))}</strong>
+                <strong>{move || session.with_message(position, |message| if is_summary { texts::memory().stage_summary.into() } else { named(&message.author.name, message.author.guest) })}</strong>
                 {time(created_at)}
                 {origin}
                 {move || (status::in_header(session, position), review::badges(session, position))}
@@ -59,7 +65,7 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
             <div class="toolbar">{move || reached.get().then(|| actions::toolbar(session, position, editing))}</div>
             {if is_reply { reasoning(session, position) } else { quote(session, position) }}
             {move || if editing.get() { untrack(|| editor(session, position, editing)) } else { prose(session, position) }}
-            {move || (files(session, position), status::under_text(session, position))}
+            {move || (files(session, position), status::under_text(session, position), memory::recalled(session, position))}
             {(!slot.versions.is_empty()).then(|| versions(session, position, slot.versions))}
         </li>
     }

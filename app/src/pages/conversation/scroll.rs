@@ -119,6 +119,26 @@ fn first_visible_row() -> Option<Element> {
     std::iter::successors(first, Element::next_element_sibling).find(|row| row.get_bounding_client_rect().top() > 0.0)
 }
 
+/// The message that the reader is at: the linked one while it is in sight, the last at the end, else the middle one.
+pub fn position_in_view(session: Session) -> Option<i64> {
+    let view = scroller()?.get_bounding_client_rect();
+    let in_sight = |row: Element| {
+        let row = row.get_bounding_client_rect();
+        row.bottom() > view.top() && row.top() < view.bottom()
+    };
+    untrack(|| match session.target.get().filter(|target| row_at(*target).is_some_and(in_sight)) {
+        None if !session.away_from_end.get() && !session.with_transcript(Transcript::has_newer) => Some(i64::MAX),
+        None => [0.0, 24.0].into_iter().find_map(|lower| {
+            let middle = document().element_from_point(
+                (view.left() + view.width() / 2.0) as f32,
+                (view.top() + view.height() / 2.0 + lower) as f32,
+            )?;
+            middle.closest(".message").ok()??.id().strip_prefix('m')?.parse().ok()
+        }),
+        target => target,
+    })
+}
+
 /// Scrolls to a message, after loading the page around it if need be.
 pub fn reveal(session: Session, position: i64) {
     let filtered = session.review.only.read_untracked().is_some();

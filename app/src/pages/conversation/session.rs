@@ -7,6 +7,7 @@ use leptos::task::spawn_local;
 
 use super::Overlay;
 use super::enclosures::Enclosures;
+use super::memory::Remembering;
 use super::outbox::{self, Outgoing};
 use super::panel::Tab;
 use super::review::Review;
@@ -29,6 +30,7 @@ pub struct Session {
     pub enclosures: Enclosures,
     pub review: Review,
     pub together: Together,
+    pub memory: Remembering,
     pub conversation: RwSignal<Conversation>,
     /// The owner has made it read-only.
     pub locked: Memo<bool>,
@@ -54,6 +56,8 @@ pub struct Session {
     pub in_thread: RwSignal<Option<(i64, bool)>>,
     /// The first message that was new to the reader when they opened it.
     pub first_unread: Option<i64>,
+    /// How far they had read then, if anything was new.
+    pub left_off: Option<i64>,
     pub away_from_end: RwSignal<bool>,
     pub announcement: RwSignal<String>,
     transcript: StoredValue<Transcript>,
@@ -87,6 +91,7 @@ impl Session {
         let (transcript, reshaped, review) =
             (StoredValue::new(Transcript::new(page)), Trigger::new(), Review::default());
         let (id, composer) = (conversation.id.clone(), Composer::new(&conversation.id));
+        let left_off = (conversation.unread > 0).then_some(conversation.read_position);
         let conversation = RwSignal::new(conversation);
         let target = Memo::new(move |_| address.with(|(open, position)| position.filter(|_| *open == id)));
         let peek = RwSignal::new(target.get_untracked());
@@ -122,6 +127,8 @@ impl Session {
             model_download: RwSignal::default(),
             in_thread: RwSignal::default(),
             first_unread,
+            left_off,
+            memory: Remembering::default(),
             away_from_end: RwSignal::default(),
             announcement: RwSignal::default(),
             transcript,
@@ -256,6 +263,7 @@ impl Session {
             News::Broken(_) => return self.refresh_details(),
         };
         self.together.hear(self, &event);
+        self.memory.hear(&event);
         match &event {
             Event::Message(message) => self.note_arrival(message),
             Event::Loading(progress) => self.model_download.set(Some(*progress)),
@@ -268,6 +276,7 @@ impl Session {
             Event::Ready {} => outbox::hurry(self),
             Event::Text(_)
             | Event::Annotation(_)
+            | Event::Memory {}
             | Event::Presence(_)
             | Event::Written(_)
             | Event::Reasoning(_)

@@ -30,6 +30,7 @@ pub fn sidebar(workspace: Workspace, open: Memo<Option<String>>) -> AnyView {
             </button>
             {row(paths::IMPORT, LuUpload, t.import)}
             {loaded(load(PAGE), api::Error::line, move |first| lists(workspace, open, first))}
+            <div id="outline"></div>
             <a class="row me" href=me>{avatar(&name)}<span>{named(&name, guest)}</span>{icon(picture)}<span class="unseen">{label}</span></a>
         </nav>
     }

@@ -24,7 +24,7 @@ pub use error::{Error, Result};
 pub use index::{Index, Writer, open};
 pub use recall::Question;
 pub use scope::Scope;
-pub use snippet::{Snippet, snippet};
+pub use snippet::{Snippet, passage_start, snippet};
 pub use vectors::{QueryVector, message_vector, pack_vectors};
 pub use words::Synonyms;
 

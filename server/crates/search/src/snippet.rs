@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::words::{QueryTerms, Role, Synonyms, tokenize};
+use crate::words::{QueryTerms, Role, Synonyms, is_filler, tokenize};
 
 /// In characters.
 const LENGTH: usize = 200;
@@ -50,6 +50,19 @@ pub fn snippet(text: &str, query: &str, synonyms: &Synonyms, piece: Option<Range
     let start = wanted.min(step_back(text, text.len(), LENGTH));
     let end = text[start..].char_indices().nth(LENGTH).map_or(text.len(), |(length, _)| start + length);
     cut(text, start..end, &marks)
+}
+
+/// Where, in the Markdown itself, the line or the stretch with most of the query's words or their synonyms starts.
+pub fn passage_start(text: &str, query: &str, synonyms: &Synonyms) -> usize {
+    let query = QueryTerms::of_prose(query);
+    let mut marks = marks(text, &query);
+    marks.retain(|mark| !is_filler(&text[mark.range.clone()].to_lowercase()));
+    if marks.is_empty() {
+        marks = synonym_marks(text, synonyms);
+    }
+    let Some(mark) = best_mark(text, &marks, &(0..0)) else { return 0 };
+    let earliest = step_back(text, mark.range.start, LENGTH);
+    text[earliest..mark.range.start].find('\n').map_or(earliest, |line_end| earliest + line_end + 1)
 }
 
 /// The text as it is read, on one line.

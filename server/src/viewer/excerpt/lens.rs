@@ -56,7 +56,7 @@ pub fn secrets_in(row: &MessageRow) -> Vec<Secret> {
 /// Whether a message can enter an excerpt now. A secret can straddle two deltas, so a reply must be finished.
 pub fn is_shareable(row: &MessageRow) -> bool {
     let finished = row.author_type != AuthorType::Agent || matches!(row.status, Status::Sent | Status::Stopped);
-    finished && !row.deleted && !row.replaced && !row.content.is_empty()
+    finished && row.author_type != AuthorType::System && !row.deleted && !row.replaced && !row.content.is_empty()
 }
 
 /// A message of an excerpt.
@@ -166,6 +166,8 @@ impl Lens {
             client_id: None,
             mark: None,
             marked_by: None,
+            pinned: false,
+            context: None,
             quote: quote.map(|(position, text)| Quote { position, text: self.hide(text) }),
             attachments: files.map(|file| self.file(file)).collect(),
         }

@@ -69,7 +69,7 @@ pub fn picker(session: Session, chosen: RwSignal<Option<Vec<i64>>>) -> AnyView {
     };
     let can_be_shared = |message: &&Message| {
         let finished = !message.is_reply() || matches!(message.status, Status::Sent | Status::Stopped);
-        finished && !message.deleted && !message.replaced
+        finished && !message.is_summary() && !message.deleted && !message.replaced
     };
     let entries =
         untrack(|| session.with_transcript(|all| all.messages().filter(can_be_shared).map(entry).collect_view()));

@@ -1,0 +1,87 @@
+//! What the model was given for a reply, layer by layer.
+
+use icondata_lu::{LuArrowLeft, LuInfo};
+use leptos::prelude::*;
+use leptos::task::spawn_local_scoped_with_cancellation;
+
+use super::{gauge, reference};
+use crate::pages::conversation::session::Session;
+use crate::texts::{fill, memory, texts};
+use crate::widgets::{hint, icon_button, notice};
+use crate::wire::{ContextMessage, Layer, ReplyContext, Since};
+use crate::{api, markdown};
+
+pub fn context(session: Session, position: i64) -> AnyView {
+    let (t, found) = (memory(), RwSignal::new(None::<api::Result<ReplyContext>>));
+    Effect::new(move || {
+        session.memory.stale.track();
+        let fresh = api::get(&session.path(&format!("messages/{position}/context?reconstruct=true")));
+        spawn_local_scoped_with_cancellation(async move {
+            let fresh = Some(fresh.await);
+            found.maybe_update(|held| std::mem::replace(held, fresh) != *held);
+        });
+    });
+    view! {
+        <div class="panel-title">
+            {icon_button(LuArrowLeft, t.context_now, move |_| session.memory.at.set(None))}
+            <h2>{fill(t.context_at, &position.to_string())}</h2>
+        </div>
+        {move || found.get().map_or_else(|| hint(texts().loading), |found| found.map_or_else(api::Error::line, layers))}
+    }
+    .into_any()
+}
+
+fn layers(context: ReplyContext) -> AnyView {
+    let t = memory();
+    let temperature =
+        context.temperature.map(|value| format!(" · {} {value}", texts().temperature)).unwrap_or_default();
+    let settings =
+        format!("{}{temperature} · {}", context.model, fill(t.folds_after, &context.folding.after.to_string()));
+    let layer = |parts: &[ContextMessage]| {
+        let name = match parts[0].layer {
+            Layer::Instructions => t.instructions,
+            Layer::Summary => t.summary,
+            Layer::Extract => t.extract,
+            Layer::Corrections => t.corrections,
+            Layer::Pinned => t.pinned,
+            Layer::Recent => t.recent,
+            Layer::Recalled => t.recalled,
+            Layer::Question => t.question,
+        };
+        let tokens = fill(t.tokens, &parts.iter().map(|part| part.tokens).sum::<u32>().to_string());
+        view! { <section class="layer"><h3>{name}<small>{tokens}</small></h3><ol>{parts.iter().map(part).collect_view()}</ol></section> }
+    };
+    view! {
+        {if context.reconstructed { notice(LuInfo, t.reconstructed.into_any()) } else { hint(t.recorded) }}
+        {hint(settings)}
+        {gauge(context.tokens, context.window)}
+        {context.messages.chunk_by(|part, next| part.layer == next.layer).map(layer).collect_view()}
+    }
+    .into_any()
+}
+
+fn part(part: &ContextMessage) -> AnyView {
+    let t = memory();
+    let since = part.since.map(|since| match since {
+        Since::Edited => t.edited_since,
+        Since::Deleted if part.layer == Layer::Summary => t.summary_erased,
+        Since::Deleted => t.deleted_since,
+    });
+    let start: String = part
+        .content
+        .split_once(']')
+        .filter(|_| part.content.starts_with('['))
+        .map_or(&*part.content, |(_, text)| text)
+        .chars()
+        .take(120)
+        .collect();
+    let text = (!part.content.is_empty()).then(|| {
+        view! {
+            <details>
+                <summary><span>{start}</span><small>{part.tokens}</small></summary>
+                <p class="verbatim" inner_html=markdown::with_references(&part.content)></p>
+            </details>
+        }
+    });
+    view! { <li>{part.position.map(reference)}<div>{text}{since.map(hint)}</div></li> }.into_any()
+}

@@ -1,0 +1,238 @@
+//! Chooses what a question's context holds, so that it fits and every earlier message is either folded or present.
+
+use std::collections::HashMap;
+
+use cothread_app::wire::Layer;
+use cothread_llm::estimate_tokens;
+
+use super::folding::{self, Fold, Settings};
+use super::lines::{self, Line, Piece, USABLE, columns};
+use super::room::{cost, fair_share, fitting};
+use super::snapshot::{CORRECTIONS, Context, EXTRACT, INSTRUCTIONS, SUMMARY, Snapshot, labelled};
+use super::{Contexts, extract, pins};
+use crate::cues;
+use crate::db::{Db, sql};
+use crate::id::Id;
+use crate::models::Model;
+use crate::problem::Result;
+
+const EXTRACT_TOKENS: usize = 900;
+const RECALLED: usize = 5;
+const RECALL_TOKENS: usize = 2000;
+/// Some hits turn out to be replaced, wrong or present already.
+const RECALL_CANDIDATES: usize = 12;
+/// With less room than this for each, a layer's messages would say nothing.
+const LEAST_PIECE_TOKENS: usize = 24;
+
+impl Contexts {
+    /// `question` may be the position after the last, for what the next context will start from.
+    pub async fn gather(&self, conversation: Id, question: i64, model: &Model, budget: usize) -> Result<Context> {
+        let db = &self.hub.site.db;
+        // Read first, so that a message edited while the rest is read counts as edited since.
+        let settings = Settings::of(db.into(), conversation).await?;
+        let fold = Fold::before(db, conversation, question).await?;
+        let written_through = fold.as_ref().map_or(0, |fold| fold.through);
+        let mut unfolded = Unfolded::load(db, conversation, written_through, question, &settings, model).await?;
+        let snapshot = Snapshot {
+            cursor: settings.cursor,
+            model: model.name().to_owned(),
+            temperature: model.temperature(),
+            window: model.window(),
+            folding: settings.folding,
+            instructions: INSTRUCTIONS.to_owned(),
+            folded_through: unfolded.folded_through,
+            question: unfolded.known.contains_key(&question).then_some(question),
+            fold: None,
+            extract: Vec::new(),
+            corrections: 0,
+            pinned: Vec::new(),
+            recent: Vec::new(),
+            cuts: Vec::new(),
+            recalled: Vec::new(),
+        };
+        let mut context = Context { snapshot, settings, lines: std::mem::take(&mut unfolded.known), summary: None };
+
+        // The question is always taken whole. Each layer gets a share of what it leaves, and recent messages the rest.
+        let room = budget.saturating_sub(context.tokens());
+        let share =
+            |text: &str, heading: &str, tokens: usize| fitting(text, tokens.saturating_sub(cost(heading))).len();
+        context.snapshot.corrections = share(&context.settings.corrections, CORRECTIONS, room / 8);
+        if let Some(Fold { through, seq, text }) = fold {
+            context.snapshot.fold =
+                Some((through, seq, share(&text, SUMMARY, room / 4))).filter(|(.., bytes)| *bytes > 0);
+            context.summary = Some(text);
+        }
+        let left = budget.saturating_sub(context.tokens());
+        if context.snapshot.folded_through == 0 && context.take_recent(&unfolded.recent, left, false) {
+            return Ok(context);
+        }
+
+        let pinned = pins::before(db, conversation, question, None).await?;
+        let pin_room = pinned.iter().map(|line| cost(&labelled(Layer::Pinned, line, line.whole()))).sum::<usize>();
+        let pin_room = (pin_room + pinned.len() * 4).min(room / 4);
+        let (extract_room, recall_room) = (EXTRACT_TOKENS.min(room / 8), RECALL_TOKENS.min(room / 6));
+        context.take_recent(&unfolded.recent, left.saturating_sub(pin_room + extract_room + recall_room), true);
+        let through = context.snapshot.folded_through.min(question - 1);
+        context.snapshot.folded_through = through;
+
+        if through > written_through {
+            let tokens = extract_room.saturating_sub(cost(EXTRACT));
+            for gist in extract::of(db.into(), conversation, written_through + 1..=through, tokens).await? {
+                context.snapshot.extract.push(gist.piece);
+                context.lines.entry(gist.line.position).or_insert(gist.line);
+            }
+        }
+        let pinned = pinned.into_iter().filter(|line| !context.holds(line.position)).map(|line| (line, 0)).collect();
+        context.snapshot.pinned = context.take_pieces(Layer::Pinned, pinned, pin_room);
+        let recalled = self.recall(conversation, &context, &unfolded.recent).await?;
+        context.snapshot.recalled = context.take_pieces(Layer::Recalled, recalled, recall_room);
+        Ok(context)
+    }
+
+    /// The folded messages that the question names or concerns, best first, each with where it starts to matter.
+    async fn recall(&self, conversation: Id, context: &Context, recent: &[i64]) -> Result<Vec<(Line, usize)>> {
+        let Some(question) = context.snapshot.question.map(|position| &context.lines[&position]) else {
+            return Ok(Vec::new());
+        };
+        let through = context.snapshot.folded_through;
+        let named = cues::citations(&question.content).map(|(_, position)| position);
+        let named = question.reply_to.into_iter().chain(question.quote_position).chain(named);
+        let named: Vec<i64> = named.filter(|position| *position <= through).take(RECALL_CANDIDATES).collect();
+        let earlier =
+            recent[recent.len().saturating_sub(2)..].iter().map(|at| fitting(&context.lines[at].content, 100));
+        let earlier = earlier.collect::<Vec<_>>().join("\n");
+        let hits =
+            self.search.recall(conversation, &question.content, &earlier, through + 1, RECALL_CANDIDATES).await?;
+
+        let wanted = [&named[..], &hits].concat();
+        let mut found: Vec<Line> = lines::at(conversation, wanted.clone()).all(&self.hub.site.db).await?;
+        found.sort_by_key(|line| line.position);
+        found.dedup_by_key(|line| line.position);
+        // What the question points at is wanted even if it was marked wrong.
+        found.retain(|line| {
+            (line.is_trusted() || line.usable && named.contains(&line.position)) && !context.holds(line.position)
+        });
+        found.sort_by_key(|line| wanted.iter().position(|position| *position == line.position));
+        let mut recalled = Vec::new();
+        for line in found.into_iter().take(RECALLED) {
+            let start = self.search.passage_in(&line.content, &question.content).await?;
+            recalled.push((line, start));
+        }
+        Ok(recalled)
+    }
+}
+
+/// The messages between the summary and the question.
+struct Unfolded {
+    /// In the order that the model reads them.
+    recent: Vec<i64>,
+    /// Those, the question, and the messages that they reply to.
+    known: HashMap<i64, Line>,
+    folded_through: i64,
+}
+
+impl Unfolded {
+    async fn load(
+        db: &Db,
+        conversation: Id,
+        mut through: i64,
+        question: i64,
+        settings: &Settings,
+        model: &Model,
+    ) -> Result<Self> {
+        const PASSED: &str = "SELECT question FROM turns WHERE conversation = $1 AND question < $2";
+        // While a fold is on its way or has failed, messages stay whole for a time. Then an extract stands in.
+        let patience = settings.folding.after * if model.can_summarise() { 2 } else { 1 };
+        let mut lines = folding::unfolded(db, conversation, (through, question), patience + 1, None).await?;
+        if lines.len() as i64 > patience {
+            through = folding::first_kept(settings.folding, &lines) - 1;
+            lines.retain(|line| line.position > through);
+        }
+        // Replies to earlier questions may have been written after this one was asked. `+ 0` keeps the planner on
+        // the index of replies, and off a scan of every later message.
+        let late = format!(
+            "SELECT {} FROM messages m WHERE m.conversation = $1 AND m.author_type = 'agent'
+                AND m.reply_to > $2 AND m.reply_to < $3 AND m.position + 0 > $3 AND {USABLE}",
+            columns(None)
+        );
+        if !lines.is_empty() {
+            lines.extend(sql!(late, conversation, through, question).all::<Line>(db).await?);
+            // Questions that were passed in the queue, and are still waiting for their first reply.
+            let mut passed: Vec<i64> = sql!(PASSED, conversation, question).all(db).await?;
+            passed.retain(|position| lines.iter().all(|line| line.question() != Some(*position)));
+            lines.retain(|line| !passed.contains(&line.position));
+        }
+        // A reply is never parted from its question.
+        let questions = lines.iter().filter_map(Line::question).filter(|position| *position <= through);
+        let outside: Vec<i64> = questions.chain([question]).collect();
+        let (asked, others): (Vec<Line>, Vec<Line>) = lines::at(conversation, outside)
+            .all::<Line>(db)
+            .await?
+            .into_iter()
+            .partition(|line| line.position == question);
+        lines.extend(others.into_iter().filter(|line| line.usable));
+        lines.sort_by_key(Line::order);
+        lines.dedup_by_key(|line| line.position);
+
+        let recent = lines.iter().map(|line| line.position).collect();
+        lines.extend(asked);
+        let answered: Vec<i64> = lines.iter().filter_map(Line::answers).collect();
+        let answered: Vec<Line> = lines::at(conversation, answered).all(db).await?;
+        let known = answered.into_iter().chain(lines).map(|line| (line.position, line)).collect();
+        Ok(Self { recent, known, folded_through: through })
+    }
+}
+
+impl Context {
+    fn holds(&self, position: i64) -> bool {
+        let Snapshot { recent, pinned, .. } = &self.snapshot;
+        recent.iter().any(|(first, last)| (first..=last).contains(&&position))
+            || pinned.iter().any(|piece| piece.0 == position)
+    }
+
+    /// Takes the newest that fit, and counts the rest as folded. Returns whether all did. Unless `may_cut`, it then
+    /// takes none.
+    fn take_recent(&mut self, recent: &[i64], room: usize, may_cut: bool) -> bool {
+        let (mut left, mut cuts, mut first) = (room, Vec::new(), recent.len());
+        for line in recent.iter().rev().map(|position| &self.lines[position]) {
+            let mut tokens = cost(&self.said(line, None));
+            // One huge paste must not hide everything before it, so its start stands in for it.
+            if tokens > left && may_cut && tokens >= room / 4 && left >= room / 8 {
+                let cut = line.piece(0..fitting(&line.content, left / 2).len());
+                tokens = cost(&self.said(line, Some(cut)));
+                cuts.push(cut);
+            }
+            let Some(rest) = left.checked_sub(tokens) else { break };
+            (left, first) = (rest, first - 1);
+        }
+        if first > 0 && !may_cut {
+            return false;
+        }
+        let (folded, kept) = recent.split_at(first);
+        self.snapshot.folded_through = folded.iter().copied().fold(self.snapshot.folded_through, i64::max);
+        let runs = kept.chunk_by(|position, next| position + 1 == *next);
+        self.snapshot.recent = runs.map(|run| (run[0], run[run.len() - 1])).collect();
+        self.snapshot.cuts = cuts;
+        first == 0
+    }
+
+    /// Fits messages, the most wanted first, into `room`. One that must be cut is read from the byte given with it.
+    fn take_pieces(&mut self, layer: Layer, mut wanted: Vec<(Line, usize)>, room: usize) -> Vec<Piece> {
+        let frame = |line: &Line| cost(&labelled(layer, line, line.piece(0..0))) + 2;
+        let mut left = room;
+        wanted.retain(|(line, _)| {
+            let least = frame(line) + estimate_tokens(&line.content).min(LEAST_PIECE_TOKENS);
+            left.checked_sub(least).map(|rest| left = rest).is_some()
+        });
+        let frames: usize = wanted.iter().map(|(line, _)| frame(line)).sum();
+        let each = fair_share(wanted.iter().map(|(line, _)| estimate_tokens(&line.content)), room - frames);
+        wanted.sort_by_key(|(line, _)| line.position);
+        let take = |(line, start): (Line, usize)| {
+            let start = if estimate_tokens(&line.content) > each { line.content.floor_char_boundary(start) } else { 0 };
+            let piece = line.piece(start..start + fitting(&line.content[start..], each).len());
+            self.lines.insert(line.position, line);
+            piece
+        };
+        wanted.into_iter().map(take).collect()
+    }
+}

@@ -1,0 +1,98 @@
+//! The routes by which people read and correct the summary, and say when to fold.
+
+use axum::extract::State;
+use cothread_app::wire::{Folding, FoldingUnit, MAX_CORRECTIONS_CHARS, Memory, MemoryFields, Pinned};
+
+use super::folding::Settings;
+use super::{Contexts, pins};
+use crate::db::sql;
+use crate::feed::{Change, Edit};
+use crate::headline::headline;
+use crate::input::{self, Json};
+use crate::problem::{Problem, Result};
+use crate::viewer::{Collaborator, Contributor};
+
+const MAX_UNFOLDED: i64 = 500;
+
+/// Read what the next question's context will start from: the summary, its corrections, and the pinned messages.
+#[utoipa::path(get, path = "/conversations/{id}/memory", tag = "context", responses((status = 200, body = Memory)))]
+pub async fn read_memory(State(contexts): State<Contexts>, viewer: Collaborator) -> Result<Json<Memory>> {
+    describe(&contexts, &viewer).await
+}
+
+async fn describe(contexts: &Contexts, viewer: &Collaborator) -> Result<Json<Memory>> {
+    let (conversation, next, model) =
+        (viewer.conversation(), viewer.last_position + 1, contexts.models.current().await?);
+    let context = contexts.gather(conversation, next, &model, model.prompt_budget()).await?;
+    let pinned = pins::before(&contexts.hub.site.db, conversation, next, Some(1000)).await?.into_iter().rev();
+    let summary = format!("{}\n{}", context.summary.as_deref().unwrap_or_default(), context.extract().0);
+    Ok(Json(Memory {
+        summary: summary.trim().to_owned(),
+        folded_through: context.snapshot.folded_through,
+        written_through: context.snapshot.fold.map_or(0, |(through, ..)| through),
+        pinned: pinned.map(|line| Pinned { position: line.position, title: headline(&line.content) }).collect(),
+        tokens: context.tokens() as u32,
+        window: model.window(),
+        folding: context.settings.folding,
+        version: context.settings.corrected_seq,
+        corrected_by: context.settings.corrected_by,
+        corrections: context.settings.corrections,
+    }))
+}
+
+/// Correct the summary, or (the owner) say when messages are folded.
+#[utoipa::path(patch, path = "/conversations/{id}/memory", tag = "context", request_body = MemoryFields,
+    responses((status = 200, body = Memory)))]
+pub async fn change_memory(
+    State(contexts): State<Contexts>,
+    viewer: Contributor,
+    Json(fields): Json<MemoryFields>,
+) -> Result<Json<Memory>> {
+    const STORE: &str = "INSERT INTO memories (conversation, folding, corrections, corrected_by, corrected_seq)
+        VALUES ($1, $2, $3, $4, $5) ON CONFLICT (conversation) DO UPDATE SET folding = excluded.folding,
+        corrections = excluded.corrections, corrected_by = excluded.corrected_by, corrected_seq = excluded.corrected_seq";
+    if fields.folding.is_some() && !viewer.is_owner() {
+        return Err(Problem::forbidden("Only the owner can say when messages are folded."));
+    }
+    let conversation = viewer.conversation();
+    let mut edit = Edit::unlocked(&contexts.hub, conversation).await?;
+    let mut settings = Settings::of((&mut edit.tx).into(), conversation).await?;
+    let seq = edit.record(conversation, Change::Memory, 0);
+    if let Some(folding) = fields.folding {
+        settings.folding = checked(folding)?;
+        edit.summarise_at(conversation, edit.last_position(conversation) + 1);
+    }
+    if let Some(text) = fields.corrections.as_deref().map(str::trim).filter(|text| *text != settings.corrections) {
+        input::at_most("characters in the corrections", text.chars().count(), MAX_CORRECTIONS_CHARS)?;
+        if fields.version.is_some_and(|version| version != settings.corrected_seq) {
+            return Err(Problem::conflict(
+                "corrected_since",
+                "Someone else has changed the corrections. Read theirs, then save again.",
+            ));
+        }
+        settings.corrected_by = (!text.is_empty()).then(|| viewer.caller.vouched_name());
+        (settings.corrections, settings.corrected_seq) = (text.to_owned(), seq);
+    }
+    let Settings { folding, corrections, corrected_by, corrected_seq, .. } = settings;
+    sql!(STORE, conversation, serde_json::to_string(&folding)?, corrections, corrected_by, corrected_seq)
+        .run(&mut edit.tx)
+        .await?;
+    edit.commit().await?;
+    describe(&contexts, &viewer).await
+}
+
+fn checked(folding: Folding) -> Result<Folding> {
+    let Folding { after, keep, unit } = folding;
+    let (most, unit) = match unit {
+        FoldingUnit::Turns => (after.saturating_sub(2) / 2, "turns"),
+        FoldingUnit::Messages => (after.saturating_sub(2), "messages"),
+    };
+    let fault = if !(4..=MAX_UNFOLDED).contains(&after) {
+        format!("Folding can start after 4 to {MAX_UNFOLDED} messages, not {after}.")
+    } else if !(1..=most).contains(&keep) {
+        format!("A fold after {after} messages can keep 1 to {most} {unit}, not {keep}.")
+    } else {
+        return Ok(folding);
+    };
+    Err(Problem::invalid("bad_folding", fault))
+}

@@ -1,0 +1,47 @@
+//! "Catch me up": a summary for one reader, which is not stored.
+
+use axum::extract::State;
+use cothread_app::wire::{CatchUp, CatchingUp};
+
+use super::{Summaries, changes, digest};
+use crate::db::sql;
+use crate::input::Json;
+use crate::problem::{Problem, Result};
+use crate::viewer::Collaborator;
+
+/// Sum up what has been said since the caller left off. If the model is busy or fails, the answer is an extract.
+#[utoipa::path(post, path = "/conversations/{id}/catch-up", tag = "context", request_body = Option<CatchingUp>,
+    responses((status = 200, body = CatchUp)))]
+pub async fn catch_up(
+    State(summaries): State<Summaries>,
+    viewer: Collaborator,
+    asked: Option<Json<CatchingUp>>,
+) -> Result<Json<CatchUp>> {
+    const LEFT_OFF: &str = "SELECT read_position FROM bookmarks WHERE conversation = $1 AND user_id = $2";
+    let (db, conversation, last) = (&summaries.hub.site.db, viewer.conversation(), viewer.last_position);
+    let asked = asked.map(|Json(asked)| asked).unwrap_or_default();
+    let after = match asked.after {
+        Some(after) if (0..=last).contains(&after) => after,
+        Some(after) => {
+            return Err(Problem::invalid("bad_request", format!("`after` is {after}; it must be from 0 to {last}.")));
+        }
+        None => sql!(LEFT_OFF, conversation, viewer.caller.id).optional(db).await?.unwrap_or(0),
+    };
+    let first = after + 1;
+    if !asked.extract
+        && let Ok(_permit) = summaries.catch_ups.try_acquire()
+        && let Some(written) =
+            digest::written(db, &summaries.models.current().await?, conversation, first..=last).await?
+        && !changes::any_reworded(db, conversation, viewer.cursor, first..=last).await?
+    {
+        return Ok(Json(CatchUp { text: written.text, first, last, extract: false }));
+    }
+    // The model may have taken long enough for their access to end.
+    viewer.again(db).await?;
+    Ok(Json(CatchUp {
+        text: digest::extracted(db.into(), conversation, first..=last).await?.text,
+        first,
+        last,
+        extract: true,
+    }))
+}
