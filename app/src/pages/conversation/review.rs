@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use icondata_core::Icon;
-use icondata_lu::{LuBadgeCheck, LuCircleX, LuFlag, LuListFilter, LuMessageSquare};
+use icondata_lu::{LuBadgeCheck, LuCircleX, LuFlag, LuListFilter, LuMessageSquare, LuPin};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local_scoped_with_cancellation;
@@ -30,6 +30,8 @@ pub struct Review {
     pub focus: RwSignal<Option<i64>>,
     /// The passage of that message which is being annotated, and which occurrence it is.
     pub passage: RwSignal<Option<(String, u32)>>,
+    /// The thread that the reader is replying to, which stays listed whatever others do to it.
+    pub replying: RwSignal<Option<(i64, String)>>,
     /// Any annotation changed.
     pub annotated: Trigger,
     /// The transcript started again, so lists must be loaded again.
@@ -112,7 +114,9 @@ pub fn badges(session: Session, position: i64) -> AnyView {
             </button>
         }
     });
-    (mark.flatten(), annotations).into_any()
+    let pinned = session.with_message(position, |message| message.pinned) == Some(true);
+    let pin = pinned.then(|| view! { <span class="mark decision">{icon(LuPin)}{crate::texts::memory().pinned}</span> });
+    (mark.flatten(), pin, annotations).into_any()
 }
 
 /// The tinted passages of one message's open threads.
