@@ -15,7 +15,9 @@ use sha2::{Digest, Sha256};
 type Asset = (String, Vec<u8>);
 
 fn main() -> Result<()> {
-    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("the server has no parent folder")?;
+    // Read at run time, or a target folder copied from another checkout would go on building that one's pages.
+    let server = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let workspace = server.parent().context("the server has no parent folder")?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let release = env::var("PROFILE")? == "release";
     for input in ["app/src", "app/Cargo.toml", "editor/src", "editor/Cargo.toml", "style", "public", "Cargo.lock"] {

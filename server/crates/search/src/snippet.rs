@@ -131,7 +131,7 @@ fn marks(text: &str, query: &QueryTerms) -> Vec<Mark> {
     let terms: HashMap<&str, usize> = terms.map(|(number, term)| (term.stem.as_str(), number)).collect();
     let (mut marks, mut wording) = (Vec::new(), Vec::new());
     tokenize(text, |token| {
-        if token.role.is_in_wording() && !query.phrases.is_empty() {
+        if token.is_in_wording && !query.phrases.is_empty() {
             wording.push((token.spelling.to_owned(), token.range.clone()));
         }
         let completes = query.prefix.as_ref().filter(|(_, prefix)| token.spelling.starts_with(prefix));

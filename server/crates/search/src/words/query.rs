@@ -77,7 +77,7 @@ impl QueryTerms {
         let mut query = Self { phrases: vec![Vec::new(); quoted.len()], ..Self::default() };
         let phrase_of = |range: &Range<usize>| quoted.iter().position(|quoted| quoted.contains(&range.start));
         tokenize(text, |token| {
-            if let Some(phrase) = phrase_of(&token.range).filter(|_| token.role.is_in_wording()) {
+            if let Some(phrase) = phrase_of(&token.range).filter(|_| token.is_in_wording) {
                 query.phrases[phrase].push(token.spelling.to_owned());
             }
             let (stem, spelling) = (token.stem.to_owned(), token.spelling.to_owned());

@@ -206,7 +206,7 @@ impl Tokenizer for Indexed {
         tokenize(text, |token| match self {
             Self::Terms if token.spelling == token.stem => terms.extend([token.stem, " "]),
             Self::Terms => terms.extend([token.stem, " ", token.spelling, " "]),
-            Self::Wording if token.role.is_in_wording() => terms.extend([token.spelling, " "]),
+            Self::Wording if token.is_in_wording => terms.extend([token.spelling, " "]),
             Self::Wording => {}
         });
         TermStream { terms, offset: 0, token: Token::default() }

@@ -24,17 +24,12 @@ pub(crate) enum Role {
     Character,
 }
 
-impl Role {
-    /// Such tokens spell out the text once, in order, so phrases are made of them.
-    pub fn is_in_wording(self) -> bool {
-        matches!(self, Self::Word | Self::Character)
-    }
-}
-
 pub(crate) struct Token<'a> {
     /// Bytes in the text.
     pub range: Range<usize>,
     pub role: Role,
+    /// Such tokens spell out the text once, in order and without punctuation, so phrases are made of them.
+    pub is_in_wording: bool,
     /// Normalised and folded.
     pub spelling: &'a str,
     pub stem: &'a str,
@@ -113,14 +108,14 @@ impl<F: FnMut(Token)> Splitter<F> {
         let has = |wanted: fn(char) -> bool| run.iter().any(|letter| wanted(letter.value));
         let is_name = has(is_joiner) && has(char::is_numeric);
         if is_name {
-            self.emit(run, Role::Word);
+            self.emit_as(run, Role::Word, false);
         }
         for word in run.split(|letter| is_joiner(letter.value)) {
             let is_letter = |letter: &Letter| letter.value != '_';
             let Some((start, end)) = word.iter().position(is_letter).zip(word.iter().rposition(is_letter)) else {
                 continue;
             };
-            self.emit(&word[start..=end], if is_name { Role::Part } else { Role::Word });
+            self.emit_as(&word[start..=end], if is_name { Role::Part } else { Role::Word }, true);
             self.parts(&word[start..=end]);
         }
     }
@@ -144,6 +139,10 @@ impl<F: FnMut(Token)> Splitter<F> {
     }
 
     fn emit(&mut self, letters: &[Letter], role: Role) {
+        self.emit_as(letters, role, matches!(role, Role::Word | Role::Character));
+    }
+
+    fn emit_as(&mut self, letters: &[Letter], role: Role, is_in_wording: bool) {
         self.spelling.clear();
         for letter in letters {
             if self.spelling.len() >= LONGEST_TERM {
@@ -155,7 +154,7 @@ impl<F: FnMut(Token)> Splitter<F> {
         let is_english = spelling.bytes().all(|byte| byte.is_ascii_lowercase());
         let stem = if is_english { self.stemmer.stem(spelling) } else { Cow::Borrowed(spelling) };
         let range = letters[0].source.start..letters[letters.len() - 1].source.end;
-        (self.visit)(Token { range, role, spelling, stem: &stem });
+        (self.visit)(Token { range, role, is_in_wording, spelling, stem: &stem });
     }
 }
 

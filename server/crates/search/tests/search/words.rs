@@ -32,6 +32,7 @@ fn an_identifier_is_found_whole_or_by_its_parts() {
     assert_eq!(fixture.find("ERR_CONN_42"), [1]);
     assert_eq!(fixture.find("ERR_CONN_4").len(), 2);
     assert_eq!(fixture.find("conn").len(), 3);
+    assert_eq!(Fixture::of(&["errors.E2BIG", "E2BIGGER"]).find("\"E2BIG\""), [0]);
     assert_eq!(fixture.find("inc-48"), [4]);
     assert!(fixture.find("ERR_CONN_44").is_empty());
 }
