@@ -64,7 +64,9 @@ export class MockModel {
 
   private async take(summary: boolean): Promise<Call> {
     for (;;) {
-      const index = this.waiting.findIndex((call) => call.messages[0].content.endsWith("nothing but the summary.") === summary);
+      const index = this.waiting.findIndex(
+        (call) => call.messages[0].content.endsWith("nothing but the summary.") === summary,
+      );
       if (index >= 0) return this.waiting.splice(index, 1)[0];
       await once(this.arrivals, "call");
     }

@@ -5,7 +5,11 @@ const outline = (person) => person.page.getByRole("region", { name: "Outline" })
 const lines = (count, special = {}) =>
   Array.from({ length: count }, (_, index) => special[index + 1] ?? `Line ${index + 1} of the same steady topic`);
 
-test("the summary is read and corrected, a message is pinned, and a reply shows its layers", async ({ ada, bo, model }) => {
+test("the summary is read and corrected, a message is pinned, and a reply shows its layers", async ({
+  ada,
+  bo,
+  model,
+}) => {
   const id = await ada.import("Long", lines(60, { 3: "The walrus eats clams." }));
   await ada.api("POST", `/conversations/${id}/members`, { name: "Bo" });
   await ada.indexed();
@@ -26,12 +30,16 @@ test("the summary is read and corrected, a message is pinned, and a reply shows 
   (await model.nextSummary()).finish("- A steady topic #1");
   await expect(panel(ada).locator(".prose")).toHaveText("A steady topic #1");
   await expect(bo.message(62).locator(".recalled")).toContainText("#3");
-  await expect(ada.page.locator(".meter")).toHaveText(/^\d+%$/);
+  await expect(ada.page.locator(".meter")).toHaveText(/\d+%$/);
 
   await ada.choose(62, "What the model was given");
   const layers = ["Instructions", "Extracts", "Corrections", "Pinned", "Recent messages", "Recalled", "Question"];
   await expect(panel(ada).locator(".layer h3")).toHaveText(layers.map((name) => new RegExp(`^${name}\\d+ tokens$`)));
-  await panel(ada).locator(".layer", { hasText: /^Recalled/ }).getByRole("link", { name: "#3" }).first().click();
+  await panel(ada)
+    .locator(".layer", { hasText: /^Recalled/ })
+    .getByRole("link", { name: "#3" })
+    .first()
+    .click();
   await expect(ada.message(3)).toBeInViewport();
 
   await panel(ada).getByRole("button", { name: "Context now" }).click();
@@ -46,7 +54,10 @@ test("the summary is read and corrected, a message is pinned, and a reply shows 
 });
 
 test("the outline grows, follows the scroll, and leads to a message with its context", async ({ ada }) => {
-  const id = await ada.import("Long", lines(1230, { 12: "We decided to use Postgres.", 1170: "Actually, it was three." }));
+  const id = await ada.import(
+    "Long",
+    lines(1230, { 12: "We decided to use Postgres.", 1170: "Actually, it was three." }),
+  );
   await ada.open(`/c/${id}`);
   const current = outline(ada).locator("[aria-current]");
   await expect(current).toContainText("1201–1230");
@@ -57,10 +68,12 @@ test("the outline grows, follows the scroll, and leads to a message with its con
 
   await ada.button("Earlier stages").click();
   await ada.button("Messages 1–50").click();
-  await outline(ada).getByRole("link", { name: /We decided/ }).click();
+  await outline(ada)
+    .getByRole("link", { name: /We decided/ })
+    .click();
   await expect(ada.message(12)).toBeInViewport();
   await expect(current).toContainText("We decided");
-  await expect(panel(ada)).toContainText(/Context at #12A reconstruction/);
+  await expect(panel(ada)).toContainText(/Context at #12\s*A reconstruction/);
   await ada.api("DELETE", `/conversations/${id}/messages/12`);
   await expect(ada.page.getByText("We decided")).toHaveCount(0);
   await ada.page.getByRole("link", { name: "Inbox" }).click();

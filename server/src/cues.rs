@@ -21,7 +21,7 @@ static DECISION: LazyLock<Regex> = LazyLock::new(|| {
 });
 static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"^(correction|actually|no|wait|sorry)[:,] |\b(that|this)('s| is| was) (wrong|incorrect|not (right|correct|true))\b",
+        r"^correction[:,] |^(actually|no|wait|sorry), (it|that|the|we|they|make|use)\b|\b(that|this)('s| is| was) (wrong|incorrect|not (right|correct|true))\b",
         r"|\b(i was wrong|my mistake|scratch that|change of plans?|i misspoke)\b",
         r"|^(不对|错了|不是的?)[，,。！]|更正|纠正一下|[说搞写记弄]错了|^(那就|还是)?改[成为]",
     ))
@@ -104,7 +104,7 @@ mod tests {
         );
         assert!(!["Have we decided yet?", "A decision tree", "这取决于窗口", "我们决定了吗"].into_iter().any(decides));
         assert!(["Actually, it was three.", "That's wrong", "不对，是三小时", "我说错了"].into_iter().all(corrects));
-        assert!(!["It actually works.", "No problem", "这对不对？"].into_iter().any(corrects));
+        assert!(!["It actually works.", "No problem", "Actually, I love it", "这对不对？"].into_iter().any(corrects));
     }
 
     #[test]

@@ -29,7 +29,9 @@ pub async fn watchers(bench: &Bench) {
         let hear = async |mut events: Events| {
             let mut late = Vec::new();
             while late.len() < POSTS {
-                if let Event::Message(message) = events.next().await.unwrap().1 {
+                if let Event::Message(message) = events.next().await.unwrap().1
+                    && !message.is_summary()
+                {
                     late.extend(delays(&message.content));
                 }
             }

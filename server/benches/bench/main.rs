@@ -4,6 +4,7 @@
 
 mod fan_out;
 mod measure;
+mod memory;
 mod quality;
 mod review;
 mod search;
@@ -18,6 +19,8 @@ use support::client::{Client, http};
 use support::server::{Server, Store};
 use texts::Texts;
 
+const SUMMARY: &str = "- The partition came late, so the job now waits three hours.\n";
+
 pub struct Bench {
     store: Store,
     texts: Texts,
@@ -27,6 +30,7 @@ impl Bench {
     /// A new server with no rate limits, and a user who keeps connections open.
     async fn server(&self, settings: &[(&'static str, &str)]) -> (Server, Client) {
         let server = Server::start_with(self.store, &[settings, &[("COTHREAD_RATE_LIMIT", "off")]].concat()).await;
+        server.model.summarise(|_| Some(SUMMARY.repeat(20)));
         let user = Client { http: http().build().unwrap(), ..server.user("Bench").await };
         (server, user)
     }
@@ -50,7 +54,7 @@ async fn main() {
         }
     }
     if groups.is_empty() {
-        groups = ["start", "posts", "open", "turns", "streams", "watchers", "import", "search", "review"]
+        groups = ["start", "posts", "open", "turns", "streams", "watchers", "import", "search", "review", "memory"]
             .map(String::from)
             .into();
     }
@@ -68,6 +72,7 @@ async fn main() {
             "search" => search::search(&bench, &[10_000, 100_000]).await,
             "million" => search::search(&bench, &[1_000_000]).await,
             "quality" => quality::quality(&bench, data.as_deref().expect("quality needs --data FOLDER")).await,
+            "memory" => memory::memory(&bench).await,
             "review" => review::review(&bench).await,
             _ => panic!("there is no group called {group}"),
         }

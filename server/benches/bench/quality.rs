@@ -11,6 +11,7 @@ use crate::measure::report;
 use crate::support::client::{Client, text};
 
 const TOP: usize = 10;
+const BASELINE_MESSAGES: usize = 50;
 const LONG_ANSWER_BYTES: usize = 1500;
 
 #[derive(Deserialize)]
@@ -51,6 +52,7 @@ pub async fn quality(bench: &Bench, folder: &Path) {
         }
         for file in files {
             imported.labelled(&file).await;
+            imported.in_context(&file, &messages).await;
         }
     }
 }
@@ -123,6 +125,31 @@ impl Imported {
             );
             report(format!("  {}, {mode}: {metric}@{TOP}", file.file_name().unwrap().display()), figures);
         }
+    }
+
+    /// Asks each query at the end of its conversation, and counts the evidence that the model would be given whole.
+    async fn in_context(&self, file: &Path, messages: &[Message]) {
+        let (mut layered, mut baseline, mut tokens, mut baseline_tokens) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for query in lines::<Labelled>(file) {
+            let Some(name) = query.conversation.as_ref().filter(|_| query.grades.is_none()) else { return };
+            let chat = self.user.chat(&self.conversations[name]);
+            let position = chat.say(&query.query).await;
+            let context = chat.context(position).await;
+            chat.delete(&format!("/messages/{position}")).await.ok();
+            let given =
+                context.recent.iter().chain(&context.recalled).filter_map(|at| self.ids.get(&(chat.id.clone(), *at)));
+            layered.push(query.score(given.map(String::as_str)));
+            tokens.push(f64::from(context.tokens));
+            let last = messages.iter().rev().filter(|message| message.conversation == *name).take(BASELINE_MESSAGES);
+            baseline.push(query.score(last.clone().map(|message| message.id.as_str())));
+            baseline_tokens.push(last.map(|message| cothread_llm::estimate_tokens(&message.text) as f64).sum());
+        }
+        let figures = |shares: &[f64], tokens: &[f64]| {
+            format!("{}, in {:.0} tokens", mean(shares), tokens.iter().sum::<f64>() / tokens.len() as f64)
+        };
+        report("  evidence in the context", figures(&layered, &tokens));
+        report(format!("  evidence in the last {BASELINE_MESSAGES} messages"), figures(&baseline, &baseline_tokens));
     }
 
     /// A set with no labels: looks for each long answer with code by six words, and by a name, from its last third.

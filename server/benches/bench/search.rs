@@ -2,16 +2,15 @@
 
 use rustix::process::Signal;
 use serde_json::json;
-use sqlx::{Connection, PgConnection, SqliteConnection};
 
 use crate::Bench;
 use crate::measure::{cpu, mebibytes, ms, repeated, report, spread, timed};
 use crate::support::client::{Client, until};
 use crate::support::server::Server;
 
-const EMBEDDED: usize = 500;
+pub const EMBEDDED: usize = 500;
 const SHORT_CHARS: usize = 100;
-const QUERIES: [&str; 6] = [
+pub const QUERIES: [&str; 6] = [
     "partition",
     "why did the nightly job fail",
     "数据回填失败",
@@ -33,15 +32,19 @@ const PREPARE: &str = "
     UPDATE search_entries SET waiting = NULL, vector_number = text_number,
         vectors = (SELECT vectors FROM real_vectors WHERE slot = (text_number + position) % 500) WHERE waiting IS NOT NULL;";
 
-async fn prepare_vectors(server: &Server) {
-    let statements = sqlx::raw_sql(PREPARE);
-    match server.settings.iter().find(|(name, _)| *name == "COTHREAD_DATABASE_URL") {
-        Some((_, url)) => drop(statements.execute(&mut PgConnection::connect(url).await.unwrap()).await.unwrap()),
-        None => {
-            let url = format!("sqlite:{}", server.folder.path().join("cothread.db").display());
-            statements.execute(&mut SqliteConnection::connect(&url).await.unwrap()).await.unwrap();
-        }
-    }
+/// Imports with search by meaning off, and starts the server again with vectors for all of it.
+pub async fn with_prepared_vectors<T>(server: &mut Server, user: &Client, import: impl Future<Output = T>) -> T {
+    let mut restart = async |model: &str| {
+        server.stop(Signal::TERM).await;
+        server.execute(PREPARE).await;
+        server.settings.push(("COTHREAD_EMBEDDING_MODEL", model.into()));
+        server.run().await;
+    };
+    restart("off").await;
+    let imported = import.await;
+    user.indexed().await;
+    restart("").await;
+    imported
 }
 
 async fn embedding(server: &Server, user: &Client, what: &str, file: String) {
@@ -64,16 +67,7 @@ pub async fn search(bench: &Bench, sizes: &[usize]) {
 
     for (number, &total) in sizes.iter().enumerate() {
         let added = total - sizes[..number].last().unwrap_or(&0);
-        for model in ["off", ""] {
-            server.stop(Signal::TERM).await;
-            prepare_vectors(&server).await;
-            server.settings.push(("COTHREAD_EMBEDDING_MODEL", model.into()));
-            server.run().await;
-            if model == "off" {
-                user.import(bench.texts.workspace(added)).await.ok();
-                user.indexed().await;
-            }
-        }
+        with_prepared_vectors(&mut server, &user, user.import(bench.texts.workspace(added))).await.ok();
         let first = timed(user.search(&[("q", "first"), ("mode", "semantic")])).await;
         report(format!("{total} messages: the first search, which loads the model"), ms(first));
         let unseen: Vec<_> = UNSEEN.split(',').collect();

@@ -76,11 +76,13 @@ pub fn best(mut gists: Vec<Gist>, mut tokens: usize) -> Vec<Gist> {
     let opening = gists.first().map(|gist| gist.line.position);
     let worth = |gist: &Gist| {
         let standing = match (gist.line.mark, gist.kind) {
-            (Some(_), _) => 4,
-            _ if Some(gist.line.position) == opening => 3,
-            (None, Kind::Decision | Kind::Correction) => 2,
+            (Some(_), _) => 5,
+            _ if Some(gist.line.position) == opening => 4,
+            (None, Kind::Decision | Kind::Correction) => 3,
             // "Thanks" and "go on" say nothing.
-            _ => usize::from(gist.text().len() > 24),
+            _ if gist.text().len() <= 24 => 0,
+            // What people ask says more in a line than the start of an answer.
+            _ => 1 + usize::from(!gist.line.is_reply()),
         };
         // Among equals, a fixed shuffle spreads the choice over the range.
         (standing, (gist.line.position as u32).wrapping_mul(0x9e37_79b9))

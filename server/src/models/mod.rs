@@ -122,6 +122,11 @@ impl Model {
         self.window
     }
 
+    /// For when the provider has stated a smaller window than the settings.
+    pub fn narrow_to(&mut self, stated_window: Option<u32>) {
+        self.window = self.window.min(stated_window.unwrap_or(u32::MAX));
+    }
+
     /// The starter talks, but what it would call a summary is not one.
     pub fn can_summarise(&self) -> bool {
         self.source != ModelSource::Starter

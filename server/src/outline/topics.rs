@@ -9,7 +9,7 @@ pub const REACH: i64 = 12;
 const BEFORE: usize = 4;
 const AFTER: usize = 2;
 /// The cosines below which a topic is new.
-const UNLIKE_IN_MEANING: f32 = 0.35;
+const UNLIKE_IN_MEANING: f32 = 0.42;
 const UNLIKE_IN_WORDS: f32 = 0.08;
 const WORD_BUCKETS: usize = 1024;
 const TOPICS_PER_STAGE: usize = 6;

@@ -3,6 +3,7 @@
 use axum::extract::State;
 use cothread_app::wire::{CatchUp, CatchingUp};
 
+use super::writing::Writer;
 use super::{Summaries, changes, digest};
 use crate::db::sql;
 use crate::input::Json;
@@ -28,20 +29,20 @@ pub async fn catch_up(
         None => sql!(LEFT_OFF, conversation, viewer.caller.id).optional(db).await?.unwrap_or(0),
     };
     let first = after + 1;
+    let mut written = None;
     if !asked.extract
         && let Ok(_permit) = summaries.catch_ups.try_acquire()
-        && let Some(written) =
-            digest::written(db, &summaries.models.current().await?, conversation, first..=last).await?
-        && !changes::any_reworded(db, conversation, viewer.cursor, first..=last).await?
     {
-        return Ok(Json(CatchUp { text: written.text, first, last, extract: false }));
+        written = digest::written(&Writer::new(db, &summaries.models, conversation).await?, first..=last).await?;
+        // The model may have taken long enough for their access to end, or for a message to be taken back.
+        viewer.again(db).await?;
+        if changes::any_reworded(db, conversation, viewer.cursor, first..=last).await? {
+            written = None;
+        }
     }
-    // The model may have taken long enough for their access to end.
-    viewer.again(db).await?;
-    Ok(Json(CatchUp {
-        text: digest::extracted(db.into(), conversation, first..=last).await?.text,
-        first,
-        last,
-        extract: true,
-    }))
+    let (extract, digest) = match written {
+        Some(written) => (false, written),
+        None => (true, digest::extracted(db.into(), conversation, first..=last).await?),
+    };
+    Ok(Json(CatchUp { text: digest.text, first, last, extract }))
 }

@@ -5,13 +5,12 @@ use std::ops::RangeInclusive;
 
 use cothread_app::wire::Mark;
 
-use super::writing::{self, Material};
+use super::writing::Writer;
 use crate::context::extract::{self, Gist, Kind, START_CHARS};
 use crate::cues;
-use crate::db::{Db, On};
+use crate::db::On;
 use crate::headline::headline;
 use crate::id::Id;
-use crate::models::Model;
 use crate::problem::Result;
 
 const INSTRUCTIONS: &str = "You sum up a stretch of a conversation between people and an AI, for a colleague who \
@@ -27,12 +26,8 @@ pub struct Digest {
 }
 
 /// `None` if the model can't.
-pub async fn written(db: &Db, model: &Model, conversation: Id, range: RangeInclusive<i64>) -> Result<Option<Digest>> {
-    if !model.can_summarise() {
-        return Ok(None);
-    }
-    let material = Material::load(db, conversation, range, writing::room(model, "")).await?;
-    let text = if material.is_empty() { None } else { writing::write(model, INSTRUCTIONS, "", &material).await };
+pub async fn written(writer: &Writer, range: RangeInclusive<i64>) -> Result<Option<Digest>> {
+    let text = writer.write(INSTRUCTIONS, "", range).await?;
     Ok(text.map(|text| {
         let heading = text
             .split_once('\n')

@@ -1,7 +1,7 @@
 //! Folding older messages into the rolling summary.
 
 use super::Job;
-use super::writing::{self, Material};
+use super::writing;
 use crate::context::folding::{self, Fold, Settings};
 use crate::context::lines::USABLE;
 use crate::db::sql;
@@ -22,7 +22,7 @@ impl Job {
         const STORE: &str = "INSERT INTO folds (conversation, through, seq, text) VALUES ($1, $2, $3, $4)";
         let (db, conversation) = (&self.hub.site.db, self.conversation);
         let rules = Settings::of(db.into(), conversation).await?.folding;
-        if !self.model.can_summarise() {
+        if !self.writer.model.can_summarise() {
             return Ok(self.last_position + rules.after);
         }
         let (from, so_far) = Fold::before(db, conversation, i64::MAX)
@@ -38,10 +38,9 @@ impl Job {
         if wanted > self.settled {
             return Ok(self.settled + 1);
         }
-        let room = writing::room(&self.model, &so_far);
+        let room = writing::room(self.writer.model.prompt_budget(), &so_far);
         let through = self.step(from, wanted, room).await?;
-        let material = Material::load(db, conversation, from..=through, room).await?;
-        let Some(text) = writing::write(&self.model, INSTRUCTIONS, &so_far, &material).await else {
+        let Some(text) = self.writer.write(INSTRUCTIONS, &so_far, from..=through).await? else {
             // Nothing is forgotten meanwhile, so it can wait for the next turn.
             return Ok(self.last_position + 2);
         };
@@ -62,12 +61,14 @@ impl Job {
         let most = (room * READ_IN_FULL / writing::TOKENS_PER_LINE) as i64;
         let sizes: Vec<(i64, i64)> =
             sql!(text, self.conversation, from, wanted, most + 1).all(&self.hub.site.db).await?;
-        let mut total = 0;
-        let totals: Vec<usize> = sizes
-            .iter()
-            .map(|(_, bytes)| (total += (*bytes as usize / 3).clamp(writing::TOKENS_PER_LINE, room / 2), total).1)
-            .collect();
+        let costs = sizes.iter().map(|(_, bytes)| (*bytes as usize / 3).clamp(writing::TOKENS_PER_LINE, room / 2));
+        let totals: Vec<usize> =
+            costs.scan(0, |total, cost| Some(std::mem::replace(total, *total + cost) + cost)).collect();
         let fitting = totals.partition_point(|total| *total <= room).max(1);
-        Ok(if total > room * READ_IN_FULL || fitting >= sizes.len() { wanted } else { sizes[fitting - 1].0 })
+        Ok(if totals.last() > Some(&(room * READ_IN_FULL)) || fitting >= sizes.len() {
+            wanted
+        } else {
+            sizes[fitting - 1].0
+        })
     }
 }

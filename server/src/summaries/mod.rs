@@ -15,12 +15,13 @@ use tokio::sync::Semaphore;
 use tokio::time::sleep;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
+use writing::Writer;
 
 use crate::clock;
 use crate::db::sql;
 use crate::feed::{Edit, Hub};
 use crate::id::Id;
-use crate::models::{Model, Models};
+use crate::models::Models;
 use crate::problem::{Result, contained};
 use crate::site::state_with_site;
 
@@ -43,7 +44,7 @@ state_with_site!(Summaries, |summaries| summaries.hub.site);
 struct Job {
     hub: Hub,
     conversation: Id,
-    model: Model,
+    writer: Writer,
     /// The end of the feed before anything was read.
     cursor: i64,
     last_position: i64,
@@ -106,9 +107,10 @@ impl Job {
         const STATE: &str = "SELECT last_seq, last_position,
             COALESCE((SELECT MIN(question) - 1 FROM turns WHERE conversation = $1), last_position)
             FROM conversations WHERE id = $1";
-        let (hub, model) = (summaries.hub.clone(), summaries.models.current().await?);
+        let hub = summaries.hub.clone();
+        let writer = Writer::new(&hub.site.db, &summaries.models, conversation).await?;
         let (cursor, last_position, settled) = sql!(STATE, conversation).one(&hub.site.db).await?;
-        Ok(Self { hub, conversation, model, cursor, last_position, settled })
+        Ok(Self { hub, conversation, writer, cursor, last_position, settled })
     }
 
     /// Writes at most one summary of each kind, so that one conversation's backlog holds up no other.

@@ -52,7 +52,7 @@ impl Job {
 
     async fn digest(&self, first: i64, last: i64) -> Result<Digest> {
         let db = &self.hub.site.db;
-        match digest::written(db, &self.model, self.conversation, first..=last).await? {
+        match digest::written(&self.writer, first..=last).await? {
             Some(digest) => Ok(digest),
             None => digest::extracted(db.into(), self.conversation, first..=last).await,
         }

@@ -28,9 +28,9 @@ impl Turns {
     }
 
     async fn answer(&self, running: &Running, model: &Model) -> Result<std::result::Result<Ending, Failure>> {
-        let mut budget = model.prompt_budget();
+        let (mut model, mut budget) = (model.clone(), model.prompt_budget());
         loop {
-            let context = self.contexts.gather(running.conversation, running.question, model, budget).await?;
+            let context = self.contexts.gather(running.conversation, running.question, &model, budget).await?;
             running.unsaved.lock().snapshot = Some(context.record()?);
             let outcome = self.relay(running, model.stream(context.messages())).await;
             match &outcome {
@@ -38,7 +38,8 @@ impl Turns {
                 Err(Failure { kind: FailureKind::Overflow { window }, .. })
                     if context.can_shrink() && running.reply.text.lock().is_empty() =>
                 {
-                    budget = self.contexts.models.shrunk_budget(model, *window, context.tokens());
+                    budget = self.contexts.models.shrunk_budget(&model, *window, context.tokens());
+                    model.narrow_to(*window);
                 }
                 _ => return Ok(outcome),
             }

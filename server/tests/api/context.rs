@@ -132,7 +132,10 @@ on_both_stores! {
         assert_eq!((context.folded_through, context.recent.len()), (9990, 11));
         let fold = server.model.next_summary().await;
         assert!(fold.is_fold() && fold.history()[0].contains("#4321 Author (marked as a decision)"));
-        fold.finish("Many lines.");
+        fold.refuse(400, overflow());
+        let shorter = server.model.next_summary().await;
+        assert!(cothread_llm::estimate_tokens(shorter.history()[0]) < 1536);
+        shorter.finish("Many lines.");
         until(async || chat.memory().await.written_through == 9992).await;
         assert!(chat.stage_summaries().await.is_empty());
     }

@@ -56,7 +56,7 @@ on_both_stores! {
         assert!(text.starts_with("**讨论内容**\n\n- #1 Ada: 昨晚的补数任务又失败了，需要排查。\n\n"), "{text}");
         let rest = "**结论**\n\n- #3 Ada: 不对，分区是晚了四小时。\n\n**决定**\n\n- #2 Ada: 我们决定把窗口放宽到三小时。\n\n**待解决的问题**\n\n- #50 Ada: 要不要加告警？";
         assert!(text.ends_with(rest), "{text}");
-        assert!(chat.memory().await.summary.contains("#2 Ada: 我们决定"));
+        assert!(chat.memory().await.summary.starts_with("- #1 Ada: 昨晚"));
     }
 
     async fn a_deletion_reaches_every_summary_and_one_that_is_being_written(store) {

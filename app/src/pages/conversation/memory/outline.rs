@@ -11,6 +11,7 @@ use wasm_bindgen::JsCast;
 use crate::pages::conversation::panel;
 use crate::pages::conversation::scroll;
 use crate::pages::conversation::session::Session;
+use crate::pages::search::related_conversations;
 use crate::texts::{fill, memory, review};
 use crate::transcript::Transcript;
 use crate::widgets::{Task, button, hint, icon};
@@ -141,6 +142,7 @@ fn view(session: Session) -> AnyView {
         format!("{} {} {}", stage.position, stage.last, stage.title) + &points.collect::<String>()
     };
     view! {
+        {related_conversations(&session.id())}
         <section class="outline" aria-label=t.outline>
             <h2>{t.outline}</h2>
             <div>

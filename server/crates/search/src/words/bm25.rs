@@ -15,6 +15,8 @@ use crate::{Result, Scope};
 
 const K1: f32 = 0.9;
 const B: f32 = 0.4;
+/// No message counts as longer than so many average ones, or a detail in a long answer would count for nothing.
+const LONGEST: f32 = 4.0;
 /// What a word that only starts with the query's last word is worth, against that word itself.
 const PREFIX_WEIGHT: f32 = 0.6;
 /// How many such words are read in each segment.
@@ -74,7 +76,7 @@ impl<'a> Tallying<'a> {
         let length = |class: usize| FieldNormReader::id_to_fieldnorm(class as u8) as f32;
         Self {
             visible_count: total(|it| it.count),
-            damping: std::array::from_fn(|class| K1 * (1.0 - B + B * length(class) / average)),
+            damping: std::array::from_fn(|class| K1 * (1.0 - B + B * (length(class) / average).min(LONGEST))),
             segments,
             clauses: Vec::new(),
             codes: 0,
