@@ -1,6 +1,7 @@
 //! The tantivy index on disk.
 
 use std::fs;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
@@ -66,7 +67,9 @@ impl WordStore {
             other => TantivyError::from(other).into(),
         })?;
         let schema = SCHEMA.0.clone();
-        let (index, cursor) = match stored_cursor(dir, &schema, identity) {
+        // tantivy panics on some damage, such as a file shorter than its footer.
+        let checked = panic::catch_unwind(AssertUnwindSafe(|| stored_cursor(dir, &schema, identity)));
+        let (index, cursor) = match checked.unwrap_or_else(|_| Err("a file is cut short".into())) {
             Ok(cursor) => (tantivy::Index::open(directory)?, cursor),
             Err(reason) => {
                 tracing::debug!(%reason, "starting a new search index");
