@@ -61,7 +61,11 @@ test("the outline grows, follows the scroll, and leads to a message with its con
   await ada.open(`/c/${id}`);
   const current = outline(ada).locator("[aria-current]");
   await expect(current).toContainText("1201–1230");
+  const stage = outline(ada).getByRole("link", { name: /1201–/ });
+  await stage.focus();
   await ada.post(id, "Let's go with the blue one.");
+  await expect(stage).toContainText("1201–1231");
+  await expect(stage).toBeFocused();
   await expect(current).toContainText("Decision: Let's go with the blue one.");
   await ada.message(1175).evaluate((row) => row.scrollIntoView({ block: "center" }));
   await expect(current).toContainText("Correction: Actually, it was three.");
@@ -98,4 +102,16 @@ test("someone back from leave catches up, and a stage's summary arrives live", a
   (await model.nextSummary()).finish("# Waiting for partitions\n- Three hours #5");
   await expect(bo.message(51)).toContainText(/Stage summary.*Waiting for partitions/);
   await expect(outline(bo)).toContainText("Waiting for partitions");
+});
+
+test("catching up covers what came while the page was open and unread", async ({ ada, bo }) => {
+  const id = await ada.create("Left open", bo);
+  for (const line of lines(20)) await bo.post(id, line);
+  await bo.open(`/c/${id}`);
+  await bo.message(1).scrollIntoViewIfNeeded();
+  await expect(bo.page.locator(".ways-down button")).toBeVisible();
+  for (const line of lines(70)) await ada.post(id, line);
+  await expect(bo.message(90)).toBeAttached();
+  await bo.manage("Catch me up");
+  await expect(panel(bo)).toContainText("Messages 21–90");
 });

@@ -57,7 +57,7 @@ test("three people review a reply", async ({ ada, bo, person, model }) => {
 
   await ada.send("Try again");
   await expect(ada.message(1)).toBeVisible();
-  expect(JSON.stringify((await model.next()).messages)).not.toMatch(/three|wrong/i);
+  expect(JSON.stringify((await model.next()).messages)).not.toMatch(/three|log says/i);
   await cy.reload();
   await expect(cy.button("2 annotations, resolved")).toBeVisible();
 });

@@ -14,16 +14,16 @@ fn pattern(source: &str) -> Regex {
 static DECISION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"\b(we('ve| have)? (decided|agreed|settled on|chose)|(let's|we'll|we will|we) (go with|stick with|settle on)",
-        r"|we('re| are) going with|(it's|that's|it is) (decided|settled)|final decision|decision is)\b",
+        r"|we('re| are) going with|(it's|that's|it is) (decided|settled)|final decision|decision is (to|that|made|final))\b",
         r"|^(decision|decided|agreed|approved)[:.,!]",
-        r"|(我们|咱们|最终|已经?)(决定|确定|选定|商定)|^(决定|结论)[:：]|就这么[定办]|那?就(定|按|选)|就用.{1,30}吧|定下来了|拍板|敲定",
+        r"|(我们|咱们|最终|已经?)(决定|确定|选定|商定)|^(决定|结论)[:：]|就这么[定办]|(^|[，,]|那|我们|咱们)就(定[^义位]|按[^钮键]|选[^项])|就用.{1,30}吧|定下来了|拍板|敲定",
     ))
 });
 static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^correction[:,] |^(actually|no|wait|sorry), (it|that|the|we|they|make|use)\b|\b(that|this)('s| is| was) (wrong|incorrect|not (right|correct|true))\b",
         r"|\b(i was wrong|my mistake|scratch that|change of plans?|i misspoke)\b",
-        r"|^(不对|错了|不是的?)[，,。！]|更正|纠正一下|[说搞写记弄]错了|^(那就|还是)?改[成为]",
+        r"|^(不对|错了|不是的?)[，,。！]|^更正|更正(一下|[:：为])|纠正一下|[说搞写记弄]错了|^(那就|还是)?改[成为]",
     ))
 });
 static CITATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"#[1-9][0-9]{0,8}\b"));
@@ -102,9 +102,24 @@ mod tests {
                 .into_iter()
                 .all(decides)
         );
-        assert!(!["Have we decided yet?", "A decision tree", "这取决于窗口", "我们决定了吗"].into_iter().any(decides));
+        assert!(
+            ![
+                "Have we decided yet?",
+                "A decision tree",
+                "The decision is still open.",
+                "这个页面就按钮有问题。",
+                "这取决于窗口",
+                "我们决定了吗"
+            ]
+            .into_iter()
+            .any(decides)
+        );
         assert!(["Actually, it was three.", "That's wrong", "不对，是三小时", "我说错了"].into_iter().all(corrects));
-        assert!(!["It actually works.", "No problem", "Actually, I love it", "这对不对？"].into_iter().any(corrects));
+        assert!(
+            !["It actually works.", "No problem", "写得更正式一些。", "Actually, I love it", "这对不对？"]
+                .into_iter()
+                .any(corrects)
+        );
     }
 
     #[test]

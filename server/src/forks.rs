@@ -35,7 +35,7 @@ async fn fork(
         SELECT id, $2, position, uploader, name, size, is_text FROM attachments
         WHERE conversation = $1 AND position <= $3 AND expires_at IS NULL";
     const STAGES: &str = "INSERT INTO stages (conversation, first, last, position, title, outdated)
-        SELECT $2, first, last, position, title, outdated FROM stages WHERE conversation = $1 AND position <= $3";
+        SELECT $2, first, last, position, title, outdated FROM stages WHERE conversation = $1 AND position <= $3 AND last <= $3";
     const LINK: &str = "UPDATE conversations SET forked_from = $1, forked_through = $3,
         title = (SELECT CASE WHEN title_from > $3 THEN '' ELSE title END FROM conversations WHERE id = $1) WHERE id = $2";
     // The reply that was forked from is the chosen one. Elsewhere, a later chosen reply leaves the newest copied one.

@@ -41,6 +41,10 @@ impl Limits {
         }
     }
 
+    pub fn are_on(&self) -> bool {
+        self.enforced
+    }
+
     pub fn write(&self, user: Id) -> Result<()> {
         self.check(&self.writes, &user, "You are making changes faster than 100 a second.")
     }

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use cothread_app::wire::Layer;
+use cothread_app::wire::{AuthorType, Layer, Mark};
 use cothread_llm::estimate_tokens;
 
 use super::folding::{self, Fold, Settings};
 use super::lines::{self, Line, Piece, USABLE, columns};
 use super::room::{cost, fair_share, fitting};
-use super::snapshot::{CORRECTIONS, Context, EXTRACT, INSTRUCTIONS, SUMMARY, Snapshot, labelled};
+use super::snapshot::{CORRECTIONS, Context, EXTRACT, INSTRUCTIONS, SUMMARY, Snapshot, WRONG_MARK, labelled};
 use super::{Contexts, extract, pins};
 use crate::cues;
 use crate::db::{Db, sql};
@@ -23,6 +23,9 @@ const RECALL_TOKENS: usize = 2000;
 const RECALL_CANDIDATES: usize = 12;
 /// With less room than this for each, a layer's messages would say nothing.
 const LEAST_PIECE_TOKENS: usize = 24;
+
+/// How far past a question to look for replies to folded ones.
+const LONGEST_QUEUE: i64 = 1000;
 
 impl Contexts {
     /// `question` may be the position after the last, for what the next context will start from.
@@ -41,7 +44,17 @@ impl Contexts {
             folding: settings.folding,
             instructions: INSTRUCTIONS.to_owned(),
             folded_through: unfolded.folded_through,
-            question: unfolded.known.contains_key(&question).then_some(question),
+            question: unfolded
+                .known
+                .get(&question)
+                .filter(|line| line.author_type != AuthorType::System)
+                .map(|line| line.position),
+            wrong: unfolded
+                .known
+                .values()
+                .filter(|line| line.mark == Some(Mark::Wrong))
+                .map(|line| line.position)
+                .collect(),
             fold: None,
             extract: Vec::new(),
             corrections: 0,
@@ -148,14 +161,14 @@ impl Unfolded {
             through = folding::first_kept(settings.folding, &lines) - 1;
             lines.retain(|line| line.position > through);
         }
-        // Replies to earlier questions may have been written after this one was asked. `+ 0` keeps the planner on
-        // the index of replies, and off a scan of every later message.
+        // Replies to earlier questions may have been written after this one was asked, even to folded ones. `+ 0` and
+        // `|| ''` each keep the planner on the index that bounds the search.
+        let select = format!("SELECT {} FROM messages m WHERE m.conversation = $1 AND {USABLE}", columns(None));
         let late = format!(
-            "SELECT {} FROM messages m WHERE m.conversation = $1 AND m.author_type = 'agent'
-                AND m.reply_to > $2 AND m.reply_to < $3 AND m.position + 0 > $3 AND {USABLE}",
-            columns(None)
+            "{select} AND m.author_type = 'agent' AND m.reply_to > $2 AND m.reply_to < $3 AND m.position + 0 > $3
+             UNION ALL {select} AND m.position > $3 AND m.position <= $3 + {LONGEST_QUEUE} AND m.author_type || '' = 'agent' AND m.reply_to + 0 <= $2"
         );
-        if !lines.is_empty() {
+        if through > 0 || !lines.is_empty() {
             lines.extend(sql!(late, conversation, through, question).all::<Line>(db).await?);
             // Questions that were passed in the queue, and are still waiting for their first reply.
             let mut passed: Vec<i64> = sql!(PASSED, conversation, question).all(db).await?;
@@ -218,7 +231,12 @@ impl Context {
 
     /// Fits messages, the most wanted first, into `room`. One that must be cut is read from the byte given with it.
     fn take_pieces(&mut self, layer: Layer, mut wanted: Vec<(Line, usize)>, room: usize) -> Vec<Piece> {
-        let frame = |line: &Line| cost(&labelled(layer, line, line.piece(0..0))) + 2;
+        let is_wrong = |line: &Line| line.mark == Some(Mark::Wrong);
+        let frame = |line: &Line| {
+            cost(&labelled(layer, line, line.piece(0..0)))
+                + 2
+                + if is_wrong(line) { estimate_tokens(WRONG_MARK) } else { 0 }
+        };
         let mut left = room;
         wanted.retain(|(line, _)| {
             let least = frame(line) + estimate_tokens(&line.content).min(LEAST_PIECE_TOKENS);
@@ -230,6 +248,7 @@ impl Context {
         let take = |(line, start): (Line, usize)| {
             let start = if estimate_tokens(&line.content) > each { line.content.floor_char_boundary(start) } else { 0 };
             let piece = line.piece(start..start + fitting(&line.content[start..], each).len());
+            self.snapshot.wrong.extend(is_wrong(&line).then_some(line.position));
             self.lines.insert(line.position, line);
             piece
         };

@@ -78,6 +78,10 @@ impl Line {
         self.reply_to.filter(|_| !self.is_reply())
     }
 
+    pub fn borrows_from(&self) -> impl Iterator<Item = i64> + use<> {
+        self.answers().into_iter().chain(self.quote_position)
+    }
+
     /// Sorts each reply straight after its question.
     pub fn order(&self) -> (i64, i64) {
         (self.question().unwrap_or(self.position), self.position)

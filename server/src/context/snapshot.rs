@@ -24,8 +24,9 @@ pub const INSTRUCTIONS: &str = "You are a helpful assistant in a conversation th
 pub const SUMMARY: &str = "[Summary of the conversation so far]\n";
 pub const EXTRACT: &str = "[Extracts from earlier messages]";
 pub const CORRECTIONS: &str = "[Corrections by the people here, which outrank the summary]\n";
-pub const CUT_MARK: &str = "\n[The rest of this message is left out.]";
-pub const QUOTE_CHARS: usize = 120;
+const CUT_MARK: &str = "\n[The rest of this message is left out.]";
+pub const WRONG_MARK: &str = "\n[People have marked this message as wrong.]";
+const QUOTE_CHARS: usize = 120;
 
 #[derive(Serialize, Deserialize)]
 pub struct Snapshot {
@@ -48,6 +49,8 @@ pub struct Snapshot {
     pub cuts: Vec<Piece>,
     pub recalled: Vec<Piece>,
     pub question: Option<i64>,
+    /// Those that were marked wrong then.
+    pub wrong: Vec<i64>,
 }
 
 /// A snapshot, and the texts that it refers to as they are now.
@@ -88,7 +91,7 @@ impl Context {
             [&snapshot.extract, &snapshot.pinned, &snapshot.recalled].into_iter().flatten().map(|piece| piece.0);
         let runs: Vec<_> = singles.chain(snapshot.question).map(|at| (at, at)).chain(snapshot.recent.clone()).collect();
         let mut lines: Vec<Line> = lines::in_runs(conversation, runs, None).all(db).await?;
-        let answered: Vec<i64> = lines.iter().filter_map(Line::answers).collect();
+        let answered: Vec<i64> = lines.iter().flat_map(Line::borrows_from).collect();
         lines.extend(lines::at(conversation, answered).all::<Line>(db).await?);
         let summary = match snapshot.fold {
             Some((through, seq, _)) => sql!(FOLD, conversation, through, seq).optional(db).await?,
@@ -105,7 +108,9 @@ impl Context {
 
     /// A recent message or the question, as its author said it.
     pub fn said(&self, line: &Line, cut: Option<Piece>) -> String {
-        let text = cut.map_or(line.content.clone(), |cut| line.text(cut).to_owned() + CUT_MARK) + &line.enclosures();
+        let text = cut.map_or(line.content.clone(), |cut| line.text(cut).to_owned() + CUT_MARK)
+            + &line.enclosures()
+            + self.verdict(line);
         match line.answers().and_then(|position| self.lines.get(&position)).filter(|other| !other.content.is_empty()) {
             _ if line.is_reply() => text,
             None => format!("{}: {text}", line.author),
@@ -114,6 +119,10 @@ impl Context {
                 format!("{} (replying to {}: \"{start}\"): {text}", line.author, other.author)
             }
         }
+    }
+
+    fn verdict(&self, line: &Line) -> &'static str {
+        if self.snapshot.wrong.contains(&line.position) { WRONG_MARK } else { "" }
     }
 
     fn since(&self, line: &Line) -> Option<Since> {
@@ -155,13 +164,22 @@ impl Context {
             let line = self.lines.get(&position)?;
             let find = |pieces: &[Piece]| pieces.iter().find(|piece| piece.0 == position).copied();
             let (role, content) = match layer {
-                Layer::Pinned => (ContextRole::User, labelled(layer, line, find(&snapshot.pinned)?)),
-                Layer::Recalled => (ContextRole::User, labelled(layer, line, find(&snapshot.recalled)?)),
+                Layer::Pinned => {
+                    (ContextRole::User, labelled(layer, line, find(&snapshot.pinned)?) + self.verdict(line))
+                }
+                Layer::Recalled => {
+                    (ContextRole::User, labelled(layer, line, find(&snapshot.recalled)?) + self.verdict(line))
+                }
                 _ if line.is_reply() => (ContextRole::Assistant, self.said(line, find(&snapshot.cuts))),
                 _ => (ContextRole::User, self.said(line, find(&snapshot.cuts))),
             };
             let content = if line.content.is_empty() { String::new() } else { content };
-            Some(ContextMessage { role, position: Some(position), ..part(layer, content, self.since(line)) })
+            // Its wording also holds some of the messages that it replies to and quotes.
+            let mut borrowed = line.borrows_from().filter_map(|position| self.lines.get(&position));
+            let second_hand = matches!(layer, Layer::Recent | Layer::Question)
+                && borrowed.any(|other| other.edited_seq > snapshot.cursor);
+            let since = self.since(line).or(second_hand.then_some(Since::Edited));
+            Some(ContextMessage { role, position: Some(position), ..part(layer, content, since) })
         };
 
         let mut parts = vec![part(Layer::Instructions, snapshot.instructions.clone(), None)];

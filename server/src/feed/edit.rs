@@ -115,6 +115,10 @@ impl Edit {
         Ok(())
     }
 
+    pub fn site(&self) -> &crate::site::Site {
+        &self.hub.site
+    }
+
     pub fn is_locked(&self, conversation: Id) -> bool {
         self.heads[&conversation].locked
     }

@@ -93,13 +93,14 @@ async fn owner_reads_a_source(edit: &mut Edit, fork: Id, original: Id, reworded:
 async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &RangeInclusive<i64>) -> Result<()> {
     const ERASE: &str = "UPDATE messages SET deleted = TRUE, content = '', reasoning = '', last_error = NULL,
             trouble = NULL, edited_at = NULL, mark = NULL, marked_by = NULL, quote_position = NULL, quote_text = NULL,
-            attachments = NULL, pinned = FALSE, context = NULL
+            attachments = NULL, pinned = FALSE, context = NULL, edited_seq = $4
         WHERE conversation = $1 AND position BETWEEN $2 AND $3 AND NOT deleted
         RETURNING position, CASE WHEN author_type = 'agent' THEN reply_to END";
     const FILES: &str = "UPDATE attachments SET expires_at = 0 WHERE conversation = $1 AND position BETWEEN $2 AND $3";
     let (first, last) = positions.clone().into_inner();
     turns.end_within(edit, conversation, positions).await?;
-    let erased: Vec<(i64, Option<i64>)> = sql!(ERASE, conversation, first, last).all(&mut edit.tx).await?;
+    let erased: Vec<(i64, Option<i64>)> =
+        sql!(ERASE, conversation, first, last, edit.next_seq(conversation)).all(&mut edit.tx).await?;
     sql!(FILES, conversation, first, last).run(&mut edit.tx).await?;
     context::forget_snapshots(edit, conversation, positions).await?;
     notices::withdraw(edit, conversation, positions, Id(0)).await?;

@@ -1,14 +1,19 @@
 //! What a change to a message does to the summaries that cover it.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use cothread_app::wire::STAGE;
 
 use super::{digest, stage};
+use crate::clock;
 use crate::db::{Db, On, sql};
 use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::problem::Result;
+use crate::site::Site;
+
+const PAUSE_AFTER_A_CHANGE: Duration = Duration::from_secs(15);
 
 /// Marks them, and gives their first, last and own positions. A stage may run a few replies past its end.
 fn outdate_stages() -> String {
@@ -31,7 +36,7 @@ pub async fn withdraw(
     let folds = sql!(FOLDS, conversation, first).run(&mut edit.tx).await?;
     let stages: Vec<(i64, i64, i64)> = sql!(outdate_stages(), conversation, first, last).all(&mut edit.tx).await?;
     if folds > 0 || !stages.is_empty() {
-        edit.summarise_at(conversation, 0);
+        write_again(edit, conversation).await?;
     }
     // An extract in the summary's place changes too.
     edit.record(conversation, Change::Memory, 0);
@@ -50,10 +55,25 @@ pub async fn outdate(edit: &mut Edit, conversation: Id, position: i64) -> Result
     const FOLDS: &str = "UPDATE folds SET outdated = TRUE WHERE conversation = $1 AND through >= $2 AND NOT outdated";
     let folds = sql!(FOLDS, conversation, position).run(&mut edit.tx).await?;
     if folds + sql!(outdate_stages(), conversation, position, position).run(&mut edit.tx).await? > 0 {
-        edit.summarise_at(conversation, 0);
+        write_again(edit, conversation).await?;
         edit.record(conversation, Change::Memory, 0);
     }
     Ok(())
+}
+
+/// After a pause, since changes often come in runs. A fork waits until someone continues it.
+async fn write_again(edit: &mut Edit, conversation: Id) -> Result<()> {
+    const PAUSE: &str = "UPDATE conversations
+        SET summarising_until = CASE WHEN summarising_until > $2 THEN summarising_until ELSE $2 END
+        WHERE id = $1 AND last_position > COALESCE(forked_through, 0)";
+    if sql!(PAUSE, conversation, after_a_pause(edit.site())).run(&mut edit.tx).await? > 0 {
+        edit.summarise_at(conversation, 0);
+    }
+    Ok(())
+}
+
+pub fn after_a_pause(site: &Site) -> i64 {
+    clock::after(if site.limits.are_on() { PAUSE_AFTER_A_CHANGE } else { Duration::ZERO })
 }
 
 /// Whether any of these messages has changed since the feed ended at `cursor`.

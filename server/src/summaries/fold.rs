@@ -1,8 +1,10 @@
 //! Folding older messages into the rolling summary.
 
+use cothread_app::wire::Folding;
+
 use super::Job;
 use super::writing;
-use crate::context::folding::{self, Fold, Settings};
+use crate::context::folding::{self, Fold};
 use crate::context::lines::USABLE;
 use crate::db::sql;
 use crate::feed::Change;
@@ -16,12 +18,14 @@ const INSTRUCTIONS: &str = "You keep the running summary of a long conversation 
 /// A longer backlog than this many prompts, as after an import, is folded in one call from a sample.
 const READ_IN_FULL: usize = 4;
 
+/// In messages, after a failure.
+pub const LONGEST_WAIT: i64 = 20;
+
 impl Job {
     /// Returns the position at which to look again.
-    pub(super) async fn fold(&self) -> Result<i64> {
+    pub(super) async fn fold(&self, rules: Folding) -> Result<i64> {
         const STORE: &str = "INSERT INTO folds (conversation, through, seq, text) VALUES ($1, $2, $3, $4)";
         let (db, conversation) = (&self.hub.site.db, self.conversation);
-        let rules = Settings::of(db.into(), conversation).await?.folding;
         if !self.writer.model.can_summarise() {
             return Ok(self.last_position + rules.after);
         }
@@ -41,8 +45,8 @@ impl Job {
         let room = writing::room(self.writer.model.prompt_budget(), &so_far);
         let through = self.step(from, wanted, room).await?;
         let Some(text) = self.writer.write(INSTRUCTIONS, &so_far, from..=through).await? else {
-            // Nothing is forgotten meanwhile, so it can wait for the next turn.
-            return Ok(self.last_position + 2);
+            // Nothing is forgotten meanwhile. Waiting for as many messages as it is overdue doubles each wait.
+            return Ok(self.last_position + (self.last_position - from - rules.after).clamp(2, LONGEST_WAIT));
         };
         if let Some(mut edit) = self.unless_changed(1, through).await? {
             let seq = edit.record(conversation, Change::Memory, 0);

@@ -18,6 +18,7 @@ use utoipa_axum::routes;
 use writing::Writer;
 
 use crate::clock;
+use crate::context::folding::Settings;
 use crate::db::sql;
 use crate::feed::{Edit, Hub};
 use crate::id::Id;
@@ -116,13 +117,18 @@ impl Job {
     /// Writes at most one summary of each kind, so that one conversation's backlog holds up no other.
     async fn run(self) -> Result<()> {
         const RELEASE: &str = "UPDATE conversations SET summarising_until = $2 WHERE id = $1";
-        let next = self.fold().await?.min(self.stage().await?);
-        let mut edit = Edit::begin(&self.hub, [self.conversation]).await?;
-        if edit.holds_even_trashed(self.conversation) {
-            let disturbed = self.changed(&mut edit, 1, self.settled).await?;
-            edit.summarise_at(self.conversation, if disturbed { 0 } else { next });
+        let (conversation, site) = (self.conversation, &self.hub.site);
+        let folding = Settings::of((&site.db).into(), conversation).await?.folding;
+        let next = self.fold(folding).await?.min(self.stage().await?);
+        let mut edit = Edit::begin(&self.hub, [conversation]).await?;
+        let disturbed = self.changed(&mut edit, 1, self.settled).await?;
+        let refolded = Settings::of((&mut edit.tx).into(), conversation).await?.folding != folding;
+        if edit.holds_even_trashed(conversation) {
+            edit.summarise_at(conversation, if disturbed || refolded { 0 } else { next });
         }
-        sql!(RELEASE, self.conversation, clock::now()).run(&mut edit.tx).await?;
+        sql!(RELEASE, conversation, if disturbed { changes::after_a_pause(site) } else { clock::now() })
+            .run(&mut edit.tx)
+            .await?;
         edit.commit().await
     }
 

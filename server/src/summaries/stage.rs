@@ -4,6 +4,7 @@ use cothread_app::wire::{AuthorType, STAGE, stage_start};
 
 use super::Job;
 use super::digest::{self, Digest};
+use super::fold::LONGEST_WAIT;
 use crate::db::sql;
 use crate::feed::{Change, Edit};
 use crate::id::Id;
@@ -22,20 +23,26 @@ impl Job {
         let (db, conversation) = (&self.hub.site.db, self.conversation);
         let first = self.next_stage().await?;
         let end = first + STAGE - 1;
+        let later = self.last_position + LONGEST_WAIT;
         if end <= self.settled {
-            self.sum_up(first, end).await?;
-            return Ok(0);
+            return Ok(if self.sum_up(first, end).await? { later } else { 0 });
         }
         let Some((first, last, position)) = sql!(OUTDATED, conversation).optional(db).await? else { return Ok(end) };
         if last > self.settled {
             return Ok(self.settled + 1);
         }
         let digest = self.digest(first, last).await?;
+        let again = self.is_owed(&digest, last);
         if let Some(mut edit) = self.unless_changed(first, last).await? {
-            reword(&mut edit, conversation, (first, position), &digest, false).await?;
+            reword(&mut edit, conversation, (first, position), &digest, again).await?;
             edit.commit().await?;
         }
-        Ok(0)
+        Ok(if again { later.min(end) } else { 0 })
+    }
+
+    /// Whether the model failed, and the stage is recent enough to be worth another try.
+    fn is_owed(&self, digest: &Digest, last: i64) -> bool {
+        digest.title.is_none() && self.writer.model.can_summarise() && last > self.last_position - STAGE
     }
 
     /// The start of the first stage that is still to be summed up. Imported and forked history gets no summaries.
@@ -58,20 +65,22 @@ impl Job {
         }
     }
 
-    async fn sum_up(&self, first: i64, end: i64) -> Result<()> {
+    /// Returns whether it is to be tried again.
+    async fn sum_up(&self, first: i64, end: i64) -> Result<bool> {
         // The replies to its last questions belong to it.
         const LAST: &str = "SELECT COALESCE(MAX(position), $2) FROM messages WHERE conversation = $1
             AND position > $2 AND position <= $2 + 10 AND author_type || '' = 'agent' AND reply_to <= $2";
-        const STORE: &str =
-            "INSERT INTO stages (conversation, first, last, position, title) VALUES ($1, $2, $3, $4, $5)
+        const STORE: &str = "INSERT INTO stages (conversation, first, last, position, title, outdated)
+            VALUES ($1, $2, $3, $4, $5, $6)
             ON CONFLICT DO NOTHING";
         let conversation = self.conversation;
         let last = sql!(LAST, conversation, end).one(&self.hub.site.db).await?;
-        let Digest { title, text } = self.digest(first, last).await?;
-        let Some(mut edit) = self.unless_changed(first, last).await? else { return Ok(()) };
+        let digest = self.digest(first, last).await?;
+        let (again, Digest { title, text }) = (self.is_owed(&digest, last), digest);
+        let Some(mut edit) = self.unless_changed(first, last).await? else { return Ok(false) };
         // A stage with nothing left in it is recorded with no message.
         let position = if text.is_empty() { 0 } else { edit.last_position(conversation) + 1 };
-        if sql!(STORE, conversation, first, last, position, title).run(&mut edit.tx).await? > 0 && position > 0 {
+        if sql!(STORE, conversation, first, last, position, title, again).run(&mut edit.tx).await? > 0 && position > 0 {
             edit.append(
                 conversation,
                 &mut MessageRow::new(AuthorType::System, AUTHOR.to_owned(), text),
@@ -79,7 +88,7 @@ impl Job {
                 None,
             );
         }
-        edit.commit().await
+        edit.commit().await.map(|()| again)
     }
 }
 

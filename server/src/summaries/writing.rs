@@ -45,6 +45,8 @@ impl Writer {
     pub async fn write(&self, task: &str, so_far: &str, range: RangeInclusive<i64>) -> Result<Option<String>> {
         let mut budget = self.model.prompt_budget();
         for _ in (0..SHRINKINGS).filter(|_| self.model.can_summarise()) {
+            // It may have been written for a larger window.
+            let so_far = fitting(so_far, budget / 3);
             let messages = self.material(range.clone(), room(budget, so_far)).await?;
             if messages.is_empty() {
                 return Ok(Some(so_far.to_owned()));

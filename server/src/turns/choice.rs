@@ -34,7 +34,8 @@ pub async fn replies(edit: &mut Edit, conversation: Id, question: i64) -> Result
 /// Marks every one of `replies` as replaced, except the one at `chosen`.
 pub async fn choose(edit: &mut Edit, conversation: Id, replies: &[Reply], chosen: i64) -> Result<()> {
     for reply in replies.iter().filter(|reply| reply.replaced == (reply.position == chosen)) {
-        const FLIP: &str = "UPDATE messages SET replaced = $3 WHERE conversation = $1 AND position = $2";
+        const FLIP: &str =
+            "UPDATE messages SET replaced = $3, pinned = FALSE WHERE conversation = $1 AND position = $2";
         sql!(FLIP, conversation, reply.position, !reply.replaced).run(&mut edit.tx).await?;
         edit.record(conversation, Change::State, reply.position);
         summaries::outdate(edit, conversation, reply.position).await?;

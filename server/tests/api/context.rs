@@ -69,7 +69,7 @@ on_both_stores! {
     }
 
     async fn past_twenty_messages_all_but_five_turns_are_folded_and_no_turn_waits_for_it(store) {
-        let server = Server::start(store).await;
+        let server = Server::start_with(store, &[("COTHREAD_RATE_LIMIT", "off")]).await;
         let chat = server.user("Ada").await.create().await;
         for turn in 1..=11 {
             assert_eq!(chat.turn(&server.model, &format!("question {turn}"), &format!("answer {turn}")).await.summary, None);
@@ -97,6 +97,37 @@ on_both_stores! {
         assert!(server.model.next_summary().await.history()[0].contains("reworded"));
         let memory = chat.memory().await;
         assert_eq!((memory.corrections.as_str(), json!(memory.version), memory.written_through), ("It was seven.", version, 0));
+    }
+
+    async fn replies_to_queued_questions_are_present_though_their_questions_are_folded(store) {
+        let server = Server::start(store).await;
+        let chat = server.user("Ada").await.create().await;
+        chat.patch("/memory", json!({"folding": {"after": 4, "keep": 1, "unit": "turns"}})).await.ok();
+        chat.ask("zq0").await;
+        let mut call = server.model.next().await;
+        for question in 1..14 {
+            chat.ask(&format!("zq{question}")).await;
+        }
+        for answered in 0..13 {
+            call.finish(&format!("zq{answered}a"));
+            call = server.model.next().await;
+            let prompt = call.history().join("\n");
+            assert!((0..=answered).all(|reply| markers(&prompt).any(|marker| marker == format!("zq{reply}a"))), "{prompt}");
+        }
+    }
+
+    async fn the_model_is_told_of_a_wrong_reply_and_a_snapshot_of_what_changed_second_hand(store) {
+        let server = Server::start(store).await;
+        let chat = server.user("Ada").await.create().await;
+        chat.turn(&server.model, "How late?", "Two hours.").await;
+        chat.mark(2, Some("wrong")).await.ok();
+        chat.write("And why?", false, Some(1)).await;
+        let given = chat.turn(&server.model, "Again", "Three.").await;
+        assert_eq!(given.messages[2].content, "Two hours.\n[People have marked this message as wrong.]");
+        chat.mark(2, None).await.ok();
+        assert_eq!(chat.context(5).await, given);
+        chat.delete("/messages/1").await.ok();
+        assert_eq!(chat.context(5).await.messages[3].since, Some(Since::Edited));
     }
 
     async fn the_owner_can_compress_at_eighty_and_keep_fifty(store) {

@@ -1,6 +1,6 @@
 //! Stage summaries and catching up.
 
-use cothread_app::wire::CatchUp;
+use cothread_app::wire::{CatchUp, Event};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
@@ -60,7 +60,7 @@ on_both_stores! {
     }
 
     async fn a_deletion_reaches_every_summary_and_one_that_is_being_written(store) {
-        let mut server = Server::start(store).await;
+        let mut server = Server::start_with(store, &[("COTHREAD_RATE_LIMIT", "off")]).await;
         let ada = server.user("Ada").await;
         let chat = ada.create().await;
         chat.say("We decided that the password is zqwalrus.").await;
@@ -80,11 +80,25 @@ on_both_stores! {
             assert!(!chat.get(path).await.ok().to_string().contains("zq"), "{path}");
         }
         until(async || chat.message(51).await.content.contains("nothing") && chat.memory().await.summary.contains("nothing")).await;
+        assert!(fork.message(51).await.content.starts_with("**Discussed**"), "nobody has continued the fork");
         ada.indexed().await;
         assert_eq!(ada.search(&[("q", "zqwalrus")]).await.ok()["items"], json!([]));
         assert!(server.stop(Signal::TERM).await);
         let database = std::fs::read(server.folder.path().join("cothread.db")).unwrap_or_default();
         assert!(!["zqwalrus", "zqheron"].iter().any(|word| String::from_utf8_lossy(&database).contains(word)));
+    }
+
+    async fn a_stage_that_the_model_failed_is_an_extract_until_it_recovers(store) {
+        let server = Server::start(store).await;
+        let mut failed = false;
+        server.model.summarise(move |call| (call.is_fold() || std::mem::replace(&mut failed, true)).then(|| "Written".into()));
+        let chat = server.user("Ada").await.create().await;
+        let mut events = chat.events("").await;
+        fill(&chat, 50, "Some filler that is long enough to quote.").await;
+        let seen = events.through(|event| matches!(event, Event::Message(message) if message.is_summary())).await;
+        assert!(json!(seen.last()).to_string().contains("**Discussed**"));
+        fill(&chat, 72, "More").await;
+        until(async || chat.message(51).await.content == "Written").await;
     }
 
     async fn a_summary_that_a_crash_cut_off_is_written_once(store) {

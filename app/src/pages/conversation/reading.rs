@@ -15,6 +15,9 @@ use crate::{api, browser};
 /// Each report is a write, so a busy conversation gets one for several messages.
 const REPORT_PAUSE_MS: u32 = 1500;
 
+/// More messages than this between two reports came while the reader was away.
+const MISSED: i64 = 10;
+
 /// Counts the messages as read while the end of the conversation is in sight.
 pub fn keep_place(session: Session) {
     let (seen, visible) = (ArcRwSignal::new(session.conversation.read_untracked().read_position), RwSignal::new(true));
@@ -26,6 +29,9 @@ pub fn keep_place(session: Session) {
     Effect::new(move |ran: Option<()>| {
         let end = session.with_transcript(|all| (!all.has_newer()).then(|| *all.window().end()));
         let in_sight = visible.get() && !session.away_from_end.get() && session.review.only.read().is_none();
+        if end.is_some_and(|end| end - reported.get_untracked() > MISSED) {
+            session.left_off.set_value(Some(reported.get_untracked()));
+        }
         let Some(end) = end.filter(|end| in_sight && *end > seen.get_untracked()) else { return };
         let (is_due, pause) =
             (seen.get_untracked() == reported.get_untracked(), if ran.is_some() { REPORT_PAUSE_MS } else { 0 });

@@ -56,8 +56,8 @@ pub struct Session {
     pub in_thread: RwSignal<Option<(i64, bool)>>,
     /// The first message that was new to the reader when they opened it.
     pub first_unread: Option<i64>,
-    /// How far they had read then, if anything was new.
-    pub left_off: Option<i64>,
+    /// How far they had read before the last run of messages that they missed.
+    pub left_off: StoredValue<Option<i64>>,
     pub away_from_end: RwSignal<bool>,
     pub announcement: RwSignal<String>,
     transcript: StoredValue<Transcript>,
@@ -91,7 +91,7 @@ impl Session {
         let (transcript, reshaped, review) =
             (StoredValue::new(Transcript::new(page)), Trigger::new(), Review::default());
         let (id, composer) = (conversation.id.clone(), Composer::new(&conversation.id));
-        let left_off = (conversation.unread > 0).then_some(conversation.read_position);
+        let left_off = StoredValue::new((conversation.unread > 0).then_some(conversation.read_position));
         let conversation = RwSignal::new(conversation);
         let target = Memo::new(move |_| address.with(|(open, position)| position.filter(|_| *open == id)));
         let peek = RwSignal::new(target.get_untracked());

@@ -22,7 +22,8 @@ pub fn catch_up(session: Session) -> AnyView {
         }
         interim.set(None);
         // Someone who has read it all gets the latest stretch.
-        let (path, after) = (session.path("catch-up"), Some(session.left_off.unwrap_or((last - STAGE).max(0))));
+        let (path, after) =
+            (session.path("catch-up"), Some(session.left_off.get_value().unwrap_or((last - STAGE).max(0))));
         spawn_local_scoped_with_cancellation(async move {
             interim.set(api::post(&path, &CatchingUp { after, extract: true }).await.ok());
             failure.set(

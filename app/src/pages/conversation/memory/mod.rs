@@ -39,10 +39,10 @@ impl Remembering {
                 let at = message.position;
                 self.changed
                     .update(|span| *span = Some(span.map_or((at, at), |(low, high)| (low.min(at), high.max(at)))));
-                let is_reworded = message.deleted || message.edited_at.is_some();
-                self.caught_up.maybe_update(|held| {
-                    held.take_if(|held| is_reworded && (held.first..=held.last).contains(&at)).is_some()
-                });
+                // This also starts again a catching up that is under way.
+                if message.deleted || message.edited_at.is_some() {
+                    self.caught_up.set(None);
+                }
             }
             _ => {}
         }

@@ -136,11 +136,7 @@ fn view(session: Session) -> AnyView {
     let earlier = move |from: i64| {
         button("link", t.earlier_stages, move || tree.loading.run(tree.load(from - STAGES_AT_ONCE * STAGE, from - 1)))
     };
-    let key = |stage: &Stage| {
-        let points =
-            stage.children.iter().map(|point| format!("{} {} {}", point.position, point.kind as u8, point.title));
-        format!("{} {} {}", stage.position, stage.last, stage.title) + &points.collect::<String>()
-    };
+    let starts = move || tree.stages.read().iter().map(|stage| stage.position).collect::<Vec<_>>();
     view! {
         {related_conversations(&session.id())}
         <section class="outline" aria-label=t.outline>
@@ -148,7 +144,7 @@ fn view(session: Session) -> AnyView {
             <div>
                 {move || tree.loaded_from.get().filter(|from| *from > 1).map(earlier)}
                 {tree.loading.error_line()}
-                <ol><For each=move || tree.stages.get() key=key children=move |stage| branch(tree, stage, current) /></ol>
+                <ol><For each=starts key=Clone::clone children=move |stage| branch(tree, stage, current) /></ol>
                 {move || (tree.loaded_from.read().is_some() && tree.stages.read().is_empty()).then(|| hint(t.no_outline))}
             </div>
         </section>
@@ -156,9 +152,16 @@ fn view(session: Session) -> AnyView {
     .into_any()
 }
 
-fn branch(tree: Tree, stage: Stage, current: Memo<Option<(i64, Option<i64>)>>) -> AnyView {
-    let Stage { position, last, title, children, .. } = stage;
-    let (t, range, has_points) = (memory(), format!("{position}–{last}"), !children.is_empty());
+/// It stays in place while its stage grows, and so keeps the keyboard's focus.
+fn branch(tree: Tree, position: i64, current: Memo<Option<(i64, Option<i64>)>>) -> AnyView {
+    let stage = Memo::new(move |_| {
+        let stages = tree.stages.read();
+        stages.binary_search_by_key(&position, |stage| stage.position).ok().map(|index| stages[index].clone())
+    });
+    let words = Signal::derive(move || {
+        stage.get().map(|stage| (stage.title, format!("{position}–{}", stage.last))).unwrap_or_default()
+    });
+    let (t, points) = (memory(), move || stage.get().map(|stage| stage.children).unwrap_or_default());
     let is_here = Memo::new(move |_| current.get().is_some_and(|(stage, _)| stage == position));
     let toggled = RwSignal::new(None);
     let is_open = Memo::new(move |_| toggled.get().unwrap_or(is_here.get()));
@@ -170,23 +173,24 @@ fn branch(tree: Tree, stage: Stage, current: Memo<Option<(i64, Option<i64>)>>) -
         };
         let label = view! { {icon(picture)}<span class="unseen">{name}": "</span> };
         let here = Signal::derive(move || current.get().is_some_and(|(_, point)| point == Some(position)));
-        view! { <li>{node(tree, position, label.into_any(), title, format!("#{position}"), here)}</li> }
+        view! { <li>{node(tree, position, label.into_any(), Signal::stored((title, format!("#{position}"))), here)}</li> }
     };
     let here = Signal::derive(move || is_here.get() && (!is_open.get() || current.get() == Some((position, None))));
     view! {
         <li>
             <div class="stage">
-                <button type="button" class="icon-button" aria-label=fill(t.stage, &range) disabled=!has_points
+                <button type="button" class="icon-button" aria-label=move || fill(t.stage, &words.get().1) disabled=move || points().is_empty()
                     aria-expanded=move || is_open.get().to_string() on:click=move |_| toggled.set(Some(!is_open.get_untracked()))>{icon(LuChevronRight)}</button>
-                {node(tree, position, ().into_any(), title, range.clone(), here)}
+                {node(tree, position, ().into_any(), words, here)}
             </div>
-            {move || (has_points && is_open.get()).then(|| view! { <ol>{children.iter().cloned().map(leaf).collect_view()}</ol> })}
+            <ol><For each=move || if is_open.get() { points() } else { Vec::new() } key=|point| (point.position, point.kind as u8, point.title.clone()) children=leaf /></ol>
         </li>
     }
     .into_any()
 }
 
-fn node(tree: Tree, position: i64, label: AnyView, title: String, place: String, here: Signal<bool>) -> AnyView {
+/// `words` are its title and its positions.
+fn node(tree: Tree, position: i64, label: AnyView, words: Signal<(String, String)>, here: Signal<bool>) -> AnyView {
     let session = tree.session;
     let go = move |_| {
         if session.target.get_untracked() == Some(position) {
@@ -199,8 +203,8 @@ fn node(tree: Tree, position: i64, label: AnyView, title: String, place: String,
         }
     };
     view! {
-        <a class="row" href=paths::message(&session.id(), position) title=title.clone() aria-current=move || here.get().then_some("location") on:click=go>
-            {label}<span>{title.clone()}</span><small>{place}</small>
+        <a class="row" href=paths::message(&session.id(), position) title=move || words.get().0 aria-current=move || here.get().then_some("location") on:click=go>
+            {label}<span>{move || words.get().0}</span><small>{move || words.get().1}</small>
         </a>
     }
     .into_any()
