@@ -21,6 +21,9 @@ const LONGEST: f32 = 4.0;
 const PREFIX_WEIGHT: f32 = 0.6;
 /// How many such words are read in each segment.
 const MOST_COMPLETIONS: usize = 1024;
+/// A word that is in this share of the messages, and in at least this many, tells too little to pay for its synonyms.
+const COMMON_SHARE: f32 = 0.15;
+const COMMON_AT_LEAST: usize = 2000;
 
 /// One bit for each term that is scored. A longer query keeps its rarest terms.
 pub(super) type TermSet = u32;
@@ -37,6 +40,7 @@ pub(super) struct Tallying<'a> {
     pub ideal_by_synonyms: f32,
     /// Whether one of the query's words is in some author's name.
     pub names_an_author: bool,
+    common_terms: Vec<String>,
     visible_count: f32,
     /// BM25's `k1 (1 - b + b length / average)` for each of tantivy's length classes.
     damping: [f32; 256],
@@ -79,6 +83,7 @@ impl<'a> Tallying<'a> {
             damping: std::array::from_fn(|class| K1 * (1.0 - B + B * (length(class) / average).min(LONGEST))),
             segments,
             clauses: Vec::new(),
+            common_terms: Vec::new(),
             codes: 0,
             ideal: 0.0,
             ideal_by_synonyms: 0.0,
@@ -111,6 +116,9 @@ impl<'a> Tallying<'a> {
             }
             let mut weight = self.rarity(holders as f32);
             self.settle(weight);
+            if self.is_common(holders) {
+                self.common_terms.push(query.terms[number].stem.clone());
+            }
             let is_code = query.words.iter().any(|word| word.term == number && word.is_code);
             if let Some(prefix) = prefix.filter(|_| !is_code || holders == 0) {
                 let mut completed = 0;
@@ -144,10 +152,16 @@ impl<'a> Tallying<'a> {
     /// A document scores, for each of the query's words, by the closest word that it has.
     pub fn add_synonyms(&mut self, synonyms: &Synonyms) -> Result<()> {
         for (number, group) in (1..=u8::MAX).zip(&synonyms.0) {
+            if self.common_terms.iter().any(|term| *term == *group.word) {
+                continue;
+            }
             let others = group.others.iter().map(|synonym| (&synonym.terms, synonym.worth));
             for (terms, worth) in [(&group.word, 1.0)].into_iter().chain(others) {
                 for tallied in &mut self.segments {
                     tallied.gather_synonym(terms, worth, number)?;
+                }
+                if self.is_common(self.segments.iter().map(|tallied| tallied.pending.len()).sum()) {
+                    break;
                 }
             }
             let holders = self.segments.iter().flat_map(|tallied| &tallied.pending).map(|(_, worth)| worth).sum();
@@ -172,6 +186,10 @@ impl<'a> Tallying<'a> {
             })?;
         }
         Ok(())
+    }
+
+    fn is_common(&self, holders: usize) -> bool {
+        holders >= COMMON_AT_LEAST && holders as f32 >= COMMON_SHARE * self.visible_count
     }
 
     fn rarity(&self, holders: f32) -> f32 {
@@ -221,27 +239,28 @@ impl Tallied<'_> {
 
     /// Notes the documents that have all these terms, unless they have a closer synonym.
     fn gather_synonym(&mut self, terms: &str, worth: f32, group: u8) -> Result<()> {
-        let index = &self.segment.terms;
+        let (index, mut terms) = (&self.segment.terms, terms.split(' ').peekable());
         let mut holders: Option<Vec<DocId>> = None;
-        for term in terms.split(' ') {
-            let Some(entry) = index.terms().get(term)? else { return Ok(()) };
-            let mut still = Vec::new();
+        while let Some(term) = terms.next() {
+            let Some(entry) = index.terms().get(term)? else { break };
+            let (is_last, mut still) = (terms.peek().is_none(), Vec::new());
+            self.tallies.resize(self.segment.size(), Tally::default());
             self.visible.postings(index, &entry, |doc, _| {
-                if holders.as_ref().is_none_or(|holders| holders.binary_search(&doc).is_ok()) {
-                    still.push(doc);
+                if holders.as_ref().is_some_and(|holders| holders.binary_search(&doc).is_err()) {
+                    return;
+                }
+                if !is_last {
+                    return still.push(doc);
+                }
+                let last = std::mem::replace(&mut self.tallies[doc as usize].last_group, group);
+                if last == 0 {
+                    self.with_synonyms.push(doc);
+                }
+                if last != group {
+                    self.pending.push((doc, worth));
                 }
             })?;
             holders = Some(still);
-        }
-        self.tallies.resize(self.segment.size(), Tally::default());
-        for doc in holders.into_iter().flatten() {
-            let last = std::mem::replace(&mut self.tallies[doc as usize].last_group, group);
-            if last == 0 {
-                self.with_synonyms.push(doc);
-            }
-            if last != group {
-                self.pending.push((doc, worth));
-            }
         }
         Ok(())
     }
