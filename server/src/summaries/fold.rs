@@ -33,15 +33,11 @@ impl Job {
             .await?
             .map(|fold| (fold.through + 1, fold.text))
             .unwrap_or((1, String::new()));
-        let lines =
-            folding::unfolded(db, conversation, (from - 1, self.last_position + 1), rules.after + 1, Some(1)).await?;
+        let lines = folding::unfolded(db, conversation, (from - 1, self.settled + 1), rules.after + 1, Some(1)).await?;
         if lines.len() as i64 <= rules.after {
-            return Ok(self.last_position + rules.after + 1 - lines.len() as i64);
+            return Ok(self.settled + rules.after + 1 - lines.len() as i64);
         }
         let wanted = folding::first_kept(rules, &lines) - 1;
-        if wanted > self.settled {
-            return Ok(self.settled + 1);
-        }
         let room = writing::room(self.writer.model.prompt_budget(), &so_far);
         let through = self.step(from, wanted, room).await?;
         let Some(text) = self.writer.write(INSTRUCTIONS, &so_far, from..=through).await? else {
