@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::panic::{self, AssertUnwindSafe};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
