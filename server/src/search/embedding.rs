@@ -152,8 +152,11 @@ impl Search {
     }
 }
 
-/// Returns the number, the key and any vectors of each entry that it got to.
-fn embed_for_a_stint(embedder: &Embedder, mut waiting: Vec<(i64, Source)>) -> Result<Vec<(i64, Key, Option<Vec<u8>>)>> {
+/// An entry's number, its key, and any vectors.
+type Embedded = (i64, Key, Option<Vec<u8>>);
+
+/// Returns the entries that it got to.
+fn embed_for_a_stint(embedder: &Embedder, mut waiting: Vec<(i64, Source)>) -> Result<Vec<Embedded>> {
     let (started, mut embedded) = (Instant::now(), Vec::new());
     for batch in waiting.chunks_mut(embedder.messages_at_once()) {
         let texts: Vec<_> = batch.iter_mut().map(|(_, source)| source.take_text()).collect();

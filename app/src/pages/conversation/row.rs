@@ -87,7 +87,11 @@ fn prose(session: Session, position: i64) -> AnyView {
         true
     });
     let on_server = cfg!(feature = "ssr").then(|| untrack(|| session.with_text(position, html))).flatten();
-    let on_click = move |click| tints.were_hit(&click).then(|| review::show(session, position)).unwrap_or_default();
+    let on_click = move |click| {
+        if tints.were_hit(&click) {
+            review::show(session, position)
+        }
+    };
     view! { <div class="prose" node_ref=node inner_html=on_server.unwrap_or_default() on:click=on_click></div> }
         .into_any()
 }

@@ -103,7 +103,7 @@ impl Session {
         }
         Self {
             workspace: Workspace::get(),
-            composer: composer,
+            composer,
             enclosures: Enclosures::default(),
             review,
             together: Together::new(),

@@ -130,7 +130,9 @@ fn as_word(piece: &str) -> Option<&str> {
 
 /// The words of a text, each with the token that says most about it. In a script without spaces each token is a word.
 fn words<'a>(text: &'a str, tokens: &Tokens) -> Vec<(&'a str, Option<u32>)> {
-    let mut words: Vec<(usize, usize, Vec<(usize, u32)>)> = Vec::new();
+    /// A token's length in characters, and its id.
+    type Part = (usize, u32);
+    let mut words: Vec<(usize, usize, Vec<Part>)> = Vec::new();
     for (&id, &(start, end)) in tokens.ids.iter().zip(&tokens.offsets) {
         let piece = text.get(start..end).unwrap_or_default().trim_start();
         if piece.is_empty() || !piece.chars().all(char::is_alphanumeric) {
