@@ -97,13 +97,13 @@ async fn members(edit: &mut Edit, conversation: Id) -> Result<Vec<Id>> {
 }
 
 async fn reach_changed(edit: &mut Edit, mut users: Vec<Id>) -> Result<()> {
-    let text = format!(
-        "UPDATE users SET reach = reach + 1 WHERE id IN (SELECT id FROM users WHERE id IN ({{rows}}) ORDER BY id {})",
-        edit.tx.lock_clause()
-    );
-    // In order, so that two edits never wait for each other's rows.
+    // Held in order, so that two edits never wait for each other's rows. And by a statement of its own: one that also
+    // updated would queue for a row's older version, behind someone who is waiting for the newer one that it holds.
+    let hold = format!("SELECT id FROM users WHERE id IN ({{rows}}) ORDER BY id {}", edit.tx.lock_clause());
     users.sort();
-    for_rows(text, users.iter().map(|user| args![*user])).run(&mut edit.tx).await?;
+    for text in [hold, "UPDATE users SET reach = reach + 1 WHERE id IN ({rows})".to_owned()] {
+        for_rows(text, users.iter().map(|user| args![*user])).run(&mut edit.tx).await?;
+    }
     edit.refresh_sidebars(users);
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use cothread_search::Question;
 
 use super::Search;
-use crate::db::{args, for_rows};
+use crate::db::sql;
 use crate::id::Id;
 use crate::problem::Result;
 
@@ -51,12 +51,12 @@ impl Search {
         Ok(tokio::task::spawn_blocking(find).await?)
     }
 
-    /// For each position, its message's unit vector, if it has been embedded. It needs no model to be loaded.
+    /// For each of a stretch of rising positions, its message's unit vector, if it has been embedded. It needs no model to be loaded.
     pub async fn vectors(&self, conversation: Id, positions: &[i64]) -> Result<Vec<Option<Vec<f32>>>> {
-        const TEXT: &str = "SELECT e.position, e.vectors FROM ({rows}) v CROSS JOIN search_entries e
-            WHERE e.conversation = v.column1 AND e.position = v.column2 AND e.vectors IS NOT NULL";
-        let rows = positions.iter().map(|position| args![conversation, *position]);
-        let stored: HashMap<i64, Vec<u8>> = for_rows(TEXT, rows).all(&self.hub.site.db).await?.into_iter().collect();
+        const TEXT: &str = "SELECT position, vectors FROM search_entries
+            WHERE conversation = $1 AND position BETWEEN $2 AND $3 AND vectors IS NOT NULL";
+        let stretch = sql!(TEXT, conversation, positions.first().copied(), positions.last().copied());
+        let stored: HashMap<i64, Vec<u8>> = stretch.all(&self.hub.site.db).await?.into_iter().collect();
         Ok(positions.iter().map(|position| cothread_search::message_vector(stored.get(position)?)).collect())
     }
 }

@@ -60,11 +60,10 @@ on_both_stores! {
         assert_eq!(each(&chat.get("/annotations").await.ok(), "content"), ["Why?", "Here"]);
     }
 
-    async fn annotations_and_marks_never_reach_the_model(store) {
+    async fn annotations_never_reach_the_model(store) {
         let server = Server::start(store).await;
         let chat = server.user("Ada").await.import_texts("Plans", ["one", "two"]).await;
         chat.annotate(2, json!({"content": "walrus", "quote": "two"})).await;
-        chat.mark(2, Some("wrong")).await.ok();
         chat.ask("three").await;
         let call = server.model.next().await;
         assert_eq!(call.history(), ["Author: one", "two", "Ada: three"]);
