@@ -270,7 +270,7 @@ test("an editor that could not be fetched can be tried again", async ({ ada }) =
 
 for (const [colorScheme, locale, openers] of [
   ["light", "en", ["Write together", "Side panel", "Notes"]],
-  ["dark", "zh-CN", ["一起写", "批注与笔记", "笔记"]],
+  ["dark", "zh-CN", ["一起写", "侧边面板", "笔记"]],
 ] as const) {
   test(`axe finds no fault in the draft or the notes, ${colorScheme} and ${locale}`, async ({ person, bo }) => {
     const ada = await person("Ada", { colorScheme, locale, reducedMotion: "reduce" });
