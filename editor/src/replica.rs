@@ -80,6 +80,12 @@ impl Replica {
         self.doc.transact().state_vector().encode_v1()
     }
 
+    /// Whether it has any insertion that a copy with this state vector lacks.
+    pub fn is_ahead_of(&self, state_vector: &[u8]) -> bool {
+        let other = StateVector::decode_v1(state_vector).unwrap_or_default();
+        self.doc.transact().state_vector().iter().any(|(client, clock)| *clock > other.get(client))
+    }
+
     /// Everything that a copy with this state vector may lack.
     pub fn since(&self, state_vector: &[u8]) -> Vec<u8> {
         self.doc.transact().encode_diff_v1(&StateVector::decode_v1(state_vector).unwrap_or_default())

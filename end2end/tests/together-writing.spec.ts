@@ -237,10 +237,14 @@ test("an open editor gives a server that was restored from a backup what it lost
   await expect.poll(stored).toBe("old");
   await server.kill();
   cpSync(folder, backup, { recursive: true });
+  // With no stream, the editor doesn't hear which version its edits became.
+  await ada.page.route(/\/events\?/, (route) => route.abort());
   await server.start();
   await ada.page.keyboard.type(" new");
   await expect.poll(stored).toBe("old new");
+  await expect(status(ada)).toHaveText("Saved");
   await server.remove();
+  await ada.page.unrouteAll();
   cpSync(backup, folder, { recursive: true });
   await server.start();
   await expect.poll(stored).toBe("old new");

@@ -85,7 +85,9 @@ impl Exchange {
         let (had, state_vector) = (self.version.get(), self.binding.replica.borrow().state_vector());
         let synced = self.server.sync(&state_vector).await?;
         self.receive(synced.version, synced.update);
-        if self.server_is_behind.take() || had > Some(synced.version) {
+        // Edits that were stored while the event stream was down never raised the version here.
+        let is_ahead = had > Some(synced.version) || self.binding.replica.borrow().is_ahead_of(&synced.state_vector);
+        if self.server_is_behind.take() || is_ahead {
             let missing = self.binding.replica.borrow().since(&synced.state_vector);
             self.binding.change_unsent(|unsent| {
                 *unsent = Default::default();
