@@ -7,7 +7,7 @@ use leptos::task::spawn_local_scoped_with_cancellation;
 
 use crate::boot::{is_guest, my_name};
 use crate::texts::{fill, review};
-use crate::widgets::avatar;
+use crate::widgets::{avatar, set_if_changed};
 use crate::wire::{List, Member, Role, User};
 use crate::{api, paths};
 
@@ -72,7 +72,7 @@ impl Mentions {
             let is_mention = !before.ends_with(|letter: char| letter.is_ascii_alphanumeric());
             (is_mention && !typed.starts_with(' ') && !typed.contains('\n')).then(|| typed.to_owned())
         });
-        self.typed.maybe_update(|held| std::mem::replace(held, typed) != *held);
+        set_if_changed(self.typed, typed);
     }
 
     /// Returns whether the key was for the suggestions.

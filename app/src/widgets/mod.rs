@@ -34,8 +34,8 @@ pub fn is_live() -> ReadSignal<bool> {
 }
 
 /// Sets a signal, and wakes its readers only if that changes it.
-pub fn set_if_changed(signal: RwSignal<bool>, value: bool) {
-    signal.maybe_update(|held| std::mem::replace(held, value) != value);
+pub fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
+    signal.maybe_update(|held| std::mem::replace(held, value) != *held);
 }
 
 pub fn icon_button(picture: Icon, label: &'static str, click: impl Fn(MouseEvent) + 'static) -> AnyView {

@@ -174,6 +174,11 @@ impl Message {
         self.reply_to.filter(|_| self.is_reply())
     }
 
+    /// Anything but a reply that is being written or has failed.
+    pub fn is_finished(&self) -> bool {
+        !self.is_reply() || matches!(self.status, Status::Sent | Status::Stopped)
+    }
+
     pub fn is_summary(&self) -> bool {
         self.author_type == AuthorType::System
     }

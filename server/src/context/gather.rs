@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cothread_app::wire::{AuthorType, Layer, Mark};
+use cothread_app::wire::{AuthorType, Layer};
 use cothread_llm::estimate_tokens;
 
 use super::folding::{self, Fold, Settings};
@@ -49,12 +49,7 @@ impl Contexts {
                 .get(&question)
                 .filter(|line| line.author_type != AuthorType::System)
                 .map(|line| line.position),
-            wrong: unfolded
-                .known
-                .values()
-                .filter(|line| line.mark == Some(Mark::Wrong))
-                .map(|line| line.position)
-                .collect(),
+            wrong: unfolded.known.values().filter(|line| line.is_wrong()).map(|line| line.position).collect(),
             fold: None,
             extract: Vec::new(),
             corrections: 0,
@@ -109,7 +104,7 @@ impl Contexts {
         };
         let through = context.snapshot.folded_through;
         let named = cues::citations(&question.content).map(|(_, position)| position);
-        let named = question.reply_to.into_iter().chain(question.quote_position).chain(named);
+        let named = question.borrows_from().chain(named);
         let named: Vec<i64> = named.filter(|position| *position <= through).take(RECALL_CANDIDATES).collect();
         let earlier =
             recent[recent.len().saturating_sub(2)..].iter().map(|at| fitting(&context.lines[at].content, 100));
@@ -231,11 +226,10 @@ impl Context {
 
     /// Fits messages, the most wanted first, into `room`. One that must be cut is read from the byte given with it.
     fn take_pieces(&mut self, layer: Layer, mut wanted: Vec<(Line, usize)>, room: usize) -> Vec<Piece> {
-        let is_wrong = |line: &Line| line.mark == Some(Mark::Wrong);
         let frame = |line: &Line| {
             cost(&labelled(layer, line, line.piece(0..0)))
                 + 2
-                + if is_wrong(line) { estimate_tokens(WRONG_MARK) } else { 0 }
+                + if line.is_wrong() { estimate_tokens(WRONG_MARK) } else { 0 }
         };
         let mut left = room;
         wanted.retain(|(line, _)| {
@@ -248,7 +242,7 @@ impl Context {
         let take = |(line, start): (Line, usize)| {
             let start = if estimate_tokens(&line.content) > each { line.content.floor_char_boundary(start) } else { 0 };
             let piece = line.piece(start..start + fitting(&line.content[start..], each).len());
-            self.snapshot.wrong.extend(is_wrong(&line).then_some(line.position));
+            self.snapshot.wrong.extend(line.is_wrong().then_some(line.position));
             self.lines.insert(line.position, line);
             piece
         };

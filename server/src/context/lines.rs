@@ -66,7 +66,11 @@ impl Line {
 
     /// Fit to be summed up or recalled.
     pub fn is_trusted(&self) -> bool {
-        self.usable && self.mark != Some(Mark::Wrong)
+        self.usable && !self.is_wrong()
+    }
+
+    pub fn is_wrong(&self) -> bool {
+        self.mark == Some(Mark::Wrong)
     }
 
     pub fn question(&self) -> Option<i64> {

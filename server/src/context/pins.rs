@@ -33,7 +33,8 @@ pub async fn pin(
     viewer: Contributor,
     Path(at): Path<MessagePath>,
 ) -> Result<Json<Message>> {
-    set(&contexts.hub, &viewer, at.position, true).await
+    set(&contexts.hub, &viewer, at.position, true).await?;
+    Ok(Json(viewer.message(&contexts.hub.site, at.position).await?))
 }
 
 /// Let a pinned message be folded like any other.
@@ -43,10 +44,10 @@ pub async fn unpin(
     viewer: Contributor,
     Path(at): Path<MessagePath>,
 ) -> Result<StatusCode> {
-    set(&contexts.hub, &viewer, at.position, false).await.map(|_| StatusCode::NO_CONTENT)
+    set(&contexts.hub, &viewer, at.position, false).await.map(|()| StatusCode::NO_CONTENT)
 }
 
-async fn set(hub: &Hub, viewer: &Contributor, position: i64, pinned: bool) -> Result<Json<Message>> {
+async fn set(hub: &Hub, viewer: &Contributor, position: i64, pinned: bool) -> Result<()> {
     const COUNT: &str = "SELECT COUNT(*) FROM messages WHERE conversation = $1 AND pinned";
     let set = format!(
         "UPDATE messages AS m SET pinned = $3 WHERE conversation = $1 AND position = $2 AND (NOT $3 OR {USABLE})"
@@ -63,6 +64,5 @@ async fn set(hub: &Hub, viewer: &Contributor, position: i64, pinned: bool) -> Re
     input::at_most("pinned messages", sql!(COUNT, conversation).one::<i64>(&mut edit.tx).await? as usize, MAX_PINNED)?;
     edit.record(conversation, Change::State, position);
     edit.record(conversation, Change::Memory, 0);
-    edit.commit().await?;
-    Ok(Json(viewer.message(&hub.site, position).await?))
+    edit.commit().await
 }

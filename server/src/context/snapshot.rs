@@ -202,13 +202,21 @@ impl Context {
         parts
     }
 
-    pub fn messages(&self) -> Vec<ChatMessage> {
+    /// What to send, and what to store of it.
+    pub fn for_a_turn(&self) -> Result<(Vec<ChatMessage>, Record)> {
+        let (parts, Snapshot { window, recalled, .. }) = (self.parts(), &self.snapshot);
+        let usage = Usage {
+            tokens: parts.iter().map(|part| part.tokens).sum(),
+            window: *window,
+            recalled: positions(recalled),
+        };
+        let record = Record { snapshot: serde_json::to_string(&self.snapshot)?, usage: serde_json::to_string(&usage)? };
         let message = |ContextMessage { role, content, .. }| match role {
             ContextRole::System => ChatMessage { role: Role::System, content },
             ContextRole::User => ChatMessage { role: Role::User, content },
             ContextRole::Assistant => ChatMessage { role: Role::Assistant, content },
         };
-        self.parts().into_iter().map(message).collect()
+        Ok((parts.into_iter().map(message).collect(), record))
     }
 
     pub fn tokens(&self) -> usize {
@@ -218,12 +226,6 @@ impl Context {
     /// Whether it holds more than the instructions and the question.
     pub fn can_shrink(&self) -> bool {
         self.parts().len() > 2
-    }
-
-    pub fn record(&self) -> Result<Record> {
-        let Snapshot { window, recalled, .. } = &self.snapshot;
-        let usage = Usage { tokens: self.tokens() as u32, window: *window, recalled: positions(recalled) };
-        Ok(Record { snapshot: serde_json::to_string(&self.snapshot)?, usage: serde_json::to_string(&usage)? })
     }
 
     pub fn describe(self, reconstructed: bool) -> ReplyContext {

@@ -31,8 +31,9 @@ impl Turns {
         let (mut model, mut budget) = (model.clone(), model.prompt_budget());
         loop {
             let context = self.contexts.gather(running.conversation, running.question, &model, budget).await?;
-            running.unsaved.lock().snapshot = Some(context.record()?);
-            let outcome = self.relay(running, model.stream(context.messages())).await;
+            let (messages, record) = context.for_a_turn()?;
+            running.unsaved.lock().snapshot = Some(record);
+            let outcome = self.relay(running, model.stream(messages)).await;
             match &outcome {
                 // Sending the same again can't work, but less can, and that costs no attempt.
                 Err(Failure { kind: FailureKind::Overflow { window }, .. })

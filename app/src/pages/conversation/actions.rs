@@ -61,7 +61,7 @@ fn more(session: Session, position: i64) -> Vec<Option<Item>> {
     let (t, r, me) = (texts(), texts::review(), my_id());
     let Some(message) = session.with_message(position, Message::clone) else { return Vec::new() };
     let (write, owns) = (!session.locked.get(), session.is_owner());
-    let finished = !message.is_reply() || matches!(message.status, Status::Sent | Status::Stopped);
+    let finished = message.is_finished();
     let mine = session.with_message(message.question().unwrap_or(position), |asked| asked.is_by(&me)) == Some(true);
     let open = move |overlay| move || session.overlay.set(Some(overlay));
     let marks = [(Mark::Verified, r.mark_verified), (Mark::Wrong, r.mark_wrong), (Mark::Decision, r.mark_decision)];

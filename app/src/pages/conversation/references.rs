@@ -9,7 +9,7 @@ use web_sys::{DomRect, Event};
 use super::session::Session;
 use super::{panel, scroll};
 use crate::texts::{review, texts, title_or_default};
-use crate::widgets::{hint, named, time};
+use crate::widgets::{hint, named, set_if_changed, time};
 use crate::wire::{Conversation, Message};
 use crate::{api, browser, markdown, paths};
 
@@ -36,7 +36,7 @@ pub fn references(session: Session) -> AnyView {
             browser::listen(name, move |event| {
                 let (named, at) = reference(session, event).unzip();
                 anchor.set_value(at.map(send_wrapper::SendWrapper::new));
-                pointed.maybe_update(|held| std::mem::replace(held, named) != *held);
+                set_if_changed(pointed, named);
             });
         }
         let navigate = navigate.clone();

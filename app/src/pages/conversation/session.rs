@@ -18,6 +18,7 @@ use crate::pages::composer::Composer;
 use crate::pages::mentions::Circle;
 use crate::pages::workspace::Workspace;
 use crate::transcript::{Applied, Slot, Thread, Transcript};
+use crate::widgets::set_if_changed;
 use crate::wire::{
     Annotation, Conversation, ConversationFields, Event, List, Member, Message, MessagePage, Progress, Role, Status,
 };
@@ -328,8 +329,8 @@ impl Session {
             match details {
                 _ if self.refreshes.try_get_value() != round => {}
                 Ok((conversation, members)) => {
-                    self.conversation.maybe_update(|held| std::mem::replace(held, conversation) != *held);
-                    self.members.maybe_update(|held| std::mem::replace(held, members.items) != *held);
+                    set_if_changed(self.conversation, conversation);
+                    set_if_changed(self.members, members.items);
                 }
                 // They are a visitor now, whose page is another one.
                 Err(error) if error.status == 403 => browser::load(&paths::conversation(&self.id())),

@@ -7,7 +7,7 @@ use leptos::task::spawn_local_scoped_with_cancellation;
 use super::{gauge, reference};
 use crate::pages::conversation::session::Session;
 use crate::texts::{fill, memory, texts};
-use crate::widgets::{hint, icon_button, notice};
+use crate::widgets::{hint, icon_button, notice, set_if_changed};
 use crate::wire::{ContextMessage, Layer, ReplyContext, Since};
 use crate::{api, markdown};
 
@@ -18,7 +18,7 @@ pub fn context(session: Session, position: i64) -> AnyView {
         let fresh = api::get(&session.path(&format!("messages/{position}/context?reconstruct=true")));
         spawn_local_scoped_with_cancellation(async move {
             let fresh = Some(fresh.await);
-            found.maybe_update(|held| std::mem::replace(held, fresh) != *held);
+            set_if_changed(found, fresh);
         });
     });
     view! {

@@ -14,7 +14,7 @@ use crate::pages::conversation::session::Session;
 use crate::pages::search::related_conversations;
 use crate::texts::{fill, memory, review};
 use crate::transcript::Transcript;
-use crate::widgets::{Task, button, hint, icon};
+use crate::widgets::{Task, button, hint, icon, set_if_changed};
 use crate::wire::{Outline, STAGE, Stage, Turning, TurningPoint, stage_start};
 use crate::{api, browser, paths};
 
@@ -93,8 +93,7 @@ impl Tree {
                 spawn_local(async move {
                     TimeoutFuture::new(FOLLOW_PAUSE_MS).await;
                     if due.try_set_value(false).is_none() {
-                        scroll::position_in_view(session)
-                            .inspect(|at| reading.maybe_update(|held| std::mem::replace(held, *at) != *at));
+                        scroll::position_in_view(session).inspect(|at| set_if_changed(reading, *at));
                     }
                 });
             }

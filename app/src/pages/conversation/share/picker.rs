@@ -8,7 +8,7 @@ use crate::pages::conversation::session::Session;
 use crate::texts::{fill, sharing};
 use crate::transcript::Transcript;
 use crate::widgets::button;
-use crate::wire::{Message, Status};
+use crate::wire::Message;
 
 /// Rising positions as `2-5, 8`.
 fn spell(positions: &[i64]) -> String {
@@ -67,10 +67,8 @@ pub fn picker(session: Session, chosen: RwSignal<Option<Vec<i64>>>) -> AnyView {
             </label>
         }
     };
-    let can_be_shared = |message: &&Message| {
-        let finished = !message.is_reply() || matches!(message.status, Status::Sent | Status::Stopped);
-        finished && !message.is_summary() && !message.deleted && !message.replaced
-    };
+    let can_be_shared =
+        |message: &&Message| message.is_finished() && !message.is_summary() && !message.deleted && !message.replaced;
     let entries =
         untrack(|| session.with_transcript(|all| all.messages().filter(can_be_shared).map(entry).collect_view()));
     let first = chosen.read_untracked().iter().flatten().next().copied();
