@@ -1,11 +1,13 @@
 //! Reads other products' chat exports as a stream of conversations.
 
 mod chatgpt;
+mod content;
 mod error;
 mod format;
 mod item;
 mod json;
 mod key;
+mod native;
 mod plain;
 mod time;
 
@@ -13,8 +15,10 @@ use std::cell::Cell;
 use std::io::{Read, Seek};
 use std::ops::ControlFlow;
 
+pub use content::Content;
 pub use error::Error;
-pub use item::{Item, Message, Part, Role, Skipped};
+pub use item::{Annotation, Attachment, Details, Item, Message, Part, Quote, Role, Skipped, Stage, State, ToolCall};
+pub use native::write;
 
 /// A longer message is skipped.
 pub const MAX_MESSAGE_BYTES: usize = 2 << 20;

@@ -108,3 +108,18 @@ fn zone(text: &str) -> Option<Offset> {
 fn milliseconds(date: Date, time: Time, offset: Offset) -> Option<i64> {
     Some(offset.to_timestamp(date.to_datetime(time)).ok()?.as_millisecond())
 }
+
+/// A time in Cothread's own format: written as RFC 3339, and read in any spelling.
+pub mod written {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(time: &Option<i64>, serializer: S) -> Result<S::Ok, S::Error> {
+        time.and_then(|time| jiff::Timestamp::from_millisecond(time).ok()).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i64>, D::Error> {
+        let read = |text: String| super::parse(&text).map_err(|_| D::Error::custom("a time cannot be read"));
+        Option::<String>::deserialize(deserializer)?.map(read).transpose()
+    }
+}
