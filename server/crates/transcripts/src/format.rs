@@ -1,85 +1,101 @@
 //! The formats that can be read, and the first pass over a file, which checks it and picks one.
 
 use std::cell::Cell;
-use std::io::{Read, Seek};
-use std::ops::ControlFlow;
 
 use crate::error::Cause;
-use crate::item::Emit;
-use crate::json::{Fields, Flaw, Layout, Opening, Record, Records};
-use crate::{chatgpt, plain};
+use crate::json::{Flaw, Json, Layout, Opening, Outline, Record, Records};
+use crate::output::Output;
+use crate::{Content, chatgpt, native, plain};
 
-#[derive(Clone, Copy)]
-pub enum Format {
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Native,
     ChatGpt,
     Plain,
 }
 
 /// Turns one format's records into items.
 pub trait Reader {
-    fn record(&mut self, record: Record, emit: Emit) -> ControlFlow<()>;
+    fn record(&mut self, record: Record, out: &mut Output) -> Result<(), Cause>;
 
     /// Yields whatever was held back.
-    fn finish(&mut self, _emit: Emit) -> ControlFlow<()> {
-        ControlFlow::Continue(())
+    fn finish(&mut self, _out: &mut Output) -> Result<(), Cause> {
+        Ok(())
     }
 }
 
 impl Format {
-    pub fn reader(self) -> Box<dyn Reader> {
-        match self {
-            Self::ChatGpt => Box::<chatgpt::ChatGpt>::default(),
-            Self::Plain => Box::<plain::Plain>::default(),
-        }
-    }
-
     /// The format of a record, or why a record that is meant to be in a known format cannot be read.
-    fn of(json: &str) -> Option<Result<Self, String>> {
-        let fields = Fields::parse(json)?;
-        if chatgpt::recognises(&fields) {
+    fn of(record: Json) -> Option<Result<Self, String>> {
+        if native::recognises(record) {
+            Some(Ok(Self::Native))
+        } else if chatgpt::recognises(record) {
             Some(Ok(Self::ChatGpt))
-        } else if plain::recognises(&fields) {
-            Some(plain::check(&fields).map(|()| Self::Plain))
+        } else if plain::recognises(record) {
+            Some(plain::check(record).map(|()| Self::Plain))
         } else {
             None
         }
     }
 }
 
-pub fn check(file: &mut (impl Read + Seek)) -> Result<(Format, Layout), Cause> {
+/// How to read a file that has been checked.
+pub struct Plan {
+    format: Format,
+    layout: Layout,
+}
+
+impl Plan {
+    pub fn read(self, file: &Content, out: &mut Output) -> Result<(), Cause> {
+        let mut reader: Box<dyn Reader> = match self.format {
+            Format::Native => Box::<native::Native>::default(),
+            Format::ChatGpt => Box::<chatgpt::ChatGpt>::default(),
+            Format::Plain => Box::<plain::Plain>::default(),
+        };
+        Records::of(file, self.layout, &out.bytes_read.clone(), |records| {
+            while let Some(record) = records.next()? {
+                reader.record(record, out)?;
+            }
+            reader.finish(out)
+        })
+    }
+}
+
+pub fn check(file: &Content) -> Result<Plan, Cause> {
     let opening = Opening::of(file)?;
+    let check_as = |layout| Ok(Plan { format: Records::of(file, layout, &Cell::new(0), check_records)?, layout });
     // Clean JSON Lines is also a run of JSON values. Reading it as one lets any of its objects span lines.
-    match check_as(file, opening.values()) {
-        Err(Cause::Syntax { .. } | Cause::CutOff(_)) if opening.may_be_lines => check_as(file, opening.lines()),
+    match check_as(opening.values()) {
+        Err(Cause::Syntax { .. } | Cause::CutOff(_)) if opening.may_be_lines => check_as(opening.lines()),
         outcome => outcome,
     }
 }
 
-fn check_as(file: &mut (impl Read + Seek), layout: Layout) -> Result<(Format, Layout), Cause> {
-    let bytes_read = Cell::new(0);
-    let mut records = Records::open(file, layout, &bytes_read)?;
+fn check_records(records: &mut Records) -> Result<Format, Cause> {
     let (mut format, mut first_problem, mut empty) = (None, None, true);
-    while let Some(Record { line, json }) = records.next()? {
+    while let Some(Record { place, json }) = records.next()? {
         empty = false;
-        if format.is_some() {
+        let may_have_version =
+            format == Some(Format::Native) && json.as_ref().is_ok_and(|json| json.contains("\"cothread\""));
+        if format.is_some() && !may_have_version {
             continue;
         }
-        let problem = match json.map(Format::of) {
+        let recognised = match json.and_then(Outline::of_object) {
+            Ok(outline) => Ok(native::check_version(outline.root()).map(|()| Format::of(outline.root()))?),
+            Err(flaw) => Err(flaw),
+        };
+        let problem = match recognised {
             Ok(Some(Ok(found))) => {
-                format = Some(found);
+                format.get_or_insert(found);
                 continue;
             }
+            Ok(Some(Err(reason))) => Cause::NothingReadable { line: place.line, reason },
             Ok(None) | Err(Flaw::NotJson) => continue,
-            Ok(Some(Err(reason))) => Cause::NothingReadable { line, reason },
             Err(Flaw::Syntax { at, fault }) => Cause::Syntax { at, fault },
             Err(Flaw::Unfinished(at)) if records.at_end()? => Cause::CutOff(at),
-            Err(flaw) => Cause::NothingReadable { line, reason: flaw.to_string() },
+            Err(flaw) => Cause::NothingReadable { line: place.line, reason: flaw.to_string() },
         };
         first_problem.get_or_insert(problem);
     }
-    match format {
-        Some(format) => Ok((format, layout)),
-        None if empty => Err(Cause::Empty),
-        None => Err(first_problem.unwrap_or(Cause::UnknownFormat)),
-    }
+    format.ok_or_else(|| if empty { Cause::Empty } else { first_problem.unwrap_or(Cause::UnknownFormat) })
 }

@@ -1,14 +1,8 @@
 //! What reading yields, whatever the format. With serde these are also the records of Cothread's own format.
 
-use std::mem::take;
-use std::ops::ControlFlow;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{Content, MAX_MESSAGE_BYTES};
-
-const PART_MESSAGES: usize = 1000;
-const PART_BYTES: usize = 4 << 20;
+use crate::Content;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
@@ -195,10 +189,16 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+impl ToolCall {
+    pub(crate) fn bytes(&self) -> usize {
+        self.input.len() + self.output.as_ref().map_or(0, String::len)
+    }
+}
+
 impl Message {
     /// Roughly the memory that it holds.
     pub fn bytes(&self) -> usize {
-        let tools = self.tools.iter().map(|call| call.input.len() + call.output.as_ref().map_or(0, String::len));
+        let tools = self.tools.iter().map(ToolCall::bytes);
         let files = self.attachments.iter().map(|file| file.content.bytes_in_memory());
         self.text.len() + self.reasoning.len() + tools.chain(files).sum::<usize>()
     }
@@ -211,28 +211,4 @@ pub struct Skipped {
     /// Such as "line 7" or "conversation 3".
     pub place: String,
     pub reason: String,
-}
-
-pub(crate) type Emit<'a> = &'a mut dyn FnMut(Item) -> ControlFlow<()>;
-
-impl Part {
-    /// Yields the messages in as many parts as the limits on a part call for.
-    pub(crate) fn emit(self, emit: Emit) -> ControlFlow<()> {
-        let part = |messages| Item::Part(Part { key: self.key.clone(), title: self.title.clone(), messages, ..Part::default() });
-        let (mut stretch, mut bytes) = (Vec::new(), 0);
-        for message in self.messages {
-            let size = message.bytes();
-            if stretch.len() == PART_MESSAGES || (bytes + size > PART_BYTES && !stretch.is_empty()) {
-                emit(part(take(&mut stretch)))?;
-                bytes = 0;
-            }
-            bytes += size;
-            stretch.push(message);
-        }
-        if stretch.is_empty() { ControlFlow::Continue(()) } else { emit(part(stretch)) }
-    }
-}
-
-pub(crate) fn over_message_limit() -> String {
-    format!("longer than the limit of {} MiB", MAX_MESSAGE_BYTES >> 20)
 }

@@ -1,47 +1,60 @@
-//! Reads other products' chat exports as a stream of conversations.
+//! Reads chat exports as a stream of conversations, and writes Cothread's own.
 
+mod archive;
 mod chatgpt;
 mod content;
+mod conversation;
 mod error;
 mod format;
 mod item;
 mod json;
 mod key;
+mod left_out;
+mod limits;
 mod native;
+mod output;
 mod plain;
+mod span;
+mod spool;
 mod time;
 
-use std::cell::Cell;
-use std::io::{Read, Seek};
+use std::fs::File;
 use std::ops::ControlFlow;
+use std::path::Path;
+
+use error::Cause;
+use output::Output;
+use span::Span;
 
 pub use content::Content;
 pub use error::Error;
 pub use item::{Annotation, Attachment, Details, Item, Message, Part, Quote, Role, Skipped, Stage, State, ToolCall};
+pub use limits::{
+    MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS, MAX_CALLS, MAX_CALLS_BYTES, MAX_MESSAGE_BYTES, MAX_TOOL_BYTES,
+};
 pub use native::write;
 
-/// A longer message is skipped.
-pub const MAX_MESSAGE_BYTES: usize = 2 << 20;
 /// The most JSON in one conversation or line, which is held in memory whole. A larger one is skipped.
 pub const MAX_RECORD_BYTES: usize = 64 << 20;
-/// How deep arrays and objects may nest in one conversation or line. A deeper one is skipped.
-pub const MAX_NESTING: usize = 100;
 
-/// Reads an export from its start, telling the format from the content.
+/// Reads an export, or a zip archive of exports, telling the format from the content.
 ///
 /// The whole file is checked first, so a broken one is an error before anything is yielded; after that only I/O can
-/// fail. `each` gets every item with the number of the file's bytes read so far, and may stop the reading.
-pub fn read(mut file: impl Read + Seek, mut each: impl FnMut(Item, u64) -> ControlFlow<()>) -> Result<(), Error> {
-    let (format, layout) = format::check(&mut file)?;
-    let bytes_read = Cell::new(0);
-    let mut records = json::Records::open(&mut file, layout, &bytes_read)?;
-    let mut emit = |item| each(item, bytes_read.get());
-    let mut reader = format.reader();
-    while let Some(record) = records.next()? {
-        if reader.record(record, &mut emit).is_break() {
-            return Ok(());
-        }
+/// fail. `each` gets every item with the progress, from 0 to the file's size, and may stop the reading. Nameless
+/// temporary files are made in `scratch`.
+pub fn read(file: File, scratch: &Path, mut each: impl FnMut(Item, u64) -> ControlFlow<()>) -> Result<(), Error> {
+    match read_into(file, &mut Output::new(&mut each, scratch)) {
+        Ok(()) | Err(Cause::Stopped) => Ok(()),
+        Err(cause) => Err(cause.into()),
     }
-    let _ = reader.finish(&mut emit);
-    Ok(())
+}
+
+fn read_into(file: File, out: &mut Output) -> Result<(), Cause> {
+    let file = Span::whole(file)?;
+    if archive::recognises(&file)? {
+        return archive::read(file, out);
+    }
+    out.measure(file.size(), file.size());
+    let content = Content::on_disk(file);
+    format::check(&content)?.read(&content, out)
 }

@@ -2,24 +2,24 @@
 
 mod citations;
 mod content;
-mod left_out;
 mod tree;
 
 use std::mem::take;
-use std::ops::ControlFlow;
 
 use serde_json::Value;
 
+use crate::conversation::Conversation;
+use crate::error::Cause;
 use crate::format::Reader;
-use crate::item::Emit;
-use crate::json::{Fields, Flaw, Record};
-use crate::{Item, MAX_MESSAGE_BYTES, Message, Part, Role, Skipped, key};
+use crate::json::{Json, Record};
+use crate::left_out::{LeftOut, Loss};
+use crate::output::Output;
+use crate::{Message, Role, key};
 use content::{Content, Said, paragraphs};
-use left_out::LeftOut;
 
-pub fn recognises(fields: &Fields) -> bool {
+pub fn recognises(fields: Json) -> bool {
     // The plain format ignores keys it does not know, so one of its lines may have this one too.
-    fields.get("mapping").is_some() && fields.get("text").is_none()
+    fields.get("mapping").exists() && !fields.get("text").exists()
 }
 
 #[derive(Default)]
@@ -28,26 +28,27 @@ pub struct ChatGpt {
 }
 
 impl Reader for ChatGpt {
-    fn record(&mut self, record: Record, emit: Emit) -> ControlFlow<()> {
+    fn record(&mut self, record: Record, out: &mut Output) -> Result<(), Cause> {
         self.conversations += 1;
         let place = format!("conversation {}", self.conversations);
-        let skipped = |title, reason| Item::Skipped(Skipped { title, place, reason });
-        let fields = match record.json.and_then(|json| Fields::parse(json).ok_or(Flaw::NotJson)) {
-            Ok(fields) => fields,
-            Err(flaw) => return emit(skipped(None, flaw.to_string())),
+        let outline = match record.outline() {
+            Ok(outline) => outline,
+            Err(flaw) => return out.skip(None, place, flaw.to_string()),
         };
-        let title = fields.trimmed("title");
-        let Transcript { mut messages, left_out, .. } = match Transcript::of(&fields) {
+        let fields = outline.root();
+        let title = fields.get("title").trimmed();
+        let Transcript { mut messages, left_out, .. } = match Transcript::of(fields) {
             Ok(transcript) => transcript,
-            Err(reason) => return emit(skipped(title, reason)),
+            Err(reason) => return out.skip(title, place, reason),
         };
-        let reason = left_out.reason(messages.len());
-        let id = match fields.trimmed("conversation_id").or_else(|| fields.trimmed("id")) {
+        let id = match fields.get("conversation_id").trimmed().or_else(|| fields.get("id").trimmed()) {
             Some(id) => key::from_id(&id),
             None => key_by_content(title.as_deref(), &mut messages),
         };
-        Part { key: format!("chatgpt:{id}"), title: title.clone(), messages }.emit(emit)?;
-        reason.map_or(ControlFlow::Continue(()), |reason| emit(skipped(title, reason)))
+        let mut conversation = Conversation::new(format!("chatgpt:{id}"), title, None);
+        conversation.left_out = left_out;
+        messages.into_iter().try_for_each(|message| conversation.push(message, out))?;
+        conversation.finish(place, out)
     }
 }
 
@@ -71,13 +72,11 @@ struct Transcript {
 }
 
 impl Transcript {
-    fn of(fields: &Fields) -> Result<Self, String> {
-        let mapping = fields.get("mapping").ok_or("It has no \"mapping\" of messages.")?;
-        let branches = tree::split(mapping, fields.scalar("current_node").as_deref())?;
+    fn of(fields: Json) -> Result<Self, String> {
+        let branches = tree::split(fields.get("mapping").raw(), fields.get("current_node").scalar().as_deref())?;
         let mut transcript = Self::default();
-        transcript.left_out.broken_links = branches.broken;
-        transcript.left_out.other_branches =
-            branches.others.iter().filter(|json| matches!(content::read(json), Content::Said(_))).count();
+        let others = branches.others.iter().filter(|json| matches!(content::read(json), Content::Said(_))).count();
+        transcript.left_out.add(if branches.broken { Loss::OtherBranchOrCutOff } else { Loss::OtherBranch }, others);
         for (id, json) in branches.active {
             transcript.add(id, content::read(json));
         }
@@ -96,9 +95,9 @@ impl Transcript {
             Content::Reasoning(text) if text.is_empty() => {}
             Content::Reasoning(text) => self.reasoning.push(text),
             Content::GeneratedImages(images) => self.images.push((id, images)),
-            Content::Tool => self.left_out.tool_messages += 1,
-            Content::System => self.left_out.system_messages += 1,
-            Content::Unreadable => self.left_out.unreadable += 1,
+            Content::Tool => self.left_out.count(Loss::StrayResult),
+            Content::System => self.left_out.count(Loss::System),
+            Content::Unreadable => self.left_out.count(Loss::Unreadable),
             Content::Hidden => {}
         }
     }
@@ -108,25 +107,26 @@ impl Transcript {
         if let Some((id, image)) = self.images.pop() {
             self.push(&id, image);
         }
-        self.left_out.reasoning_unanswered += take(&mut self.reasoning).len();
+        self.reasoning.clear();
     }
 
     fn push(&mut self, id: &str, Said { role, text, model, time }: Said) {
         let text = paragraphs([text].into_iter().chain(self.images.drain(..).map(|(_, image)| image.text)));
-        let mut reasoning = paragraphs(take(&mut self.reasoning));
-        if text.len() > MAX_MESSAGE_BYTES {
-            self.left_out.too_long += 1;
-            return;
-        }
-        if reasoning.len() > MAX_MESSAGE_BYTES {
-            self.left_out.reasoning_too_long += 1;
-            reasoning = String::new();
-        }
+        let reasoning = paragraphs(take(&mut self.reasoning));
         let author = match role {
             Role::User => "User".to_owned(),
-            Role::Assistant => "ChatGPT".to_owned(),
+            _ => "ChatGPT".to_owned(),
         };
-        self.messages.push(Message { key: key::from_id(id), role, author, model, text, reasoning, time });
+        self.messages.push(Message {
+            key: key::from_id(id),
+            role,
+            author,
+            model,
+            text,
+            reasoning,
+            time,
+            ..Message::default()
+        });
     }
 }
 

@@ -7,7 +7,7 @@ use std::mem::replace;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::json::{Fields, fault_of};
+use crate::json::{Outline, fault_of};
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object")]
@@ -86,5 +86,5 @@ impl Tree {
 }
 
 fn created(node: &Node) -> Option<i64> {
-    crate::time::parse(&Fields::parse(node.message?.get())?.trimmed("create_time")?).ok()
+    Outline::of_object(node.message?.get()).ok()?.root().get("create_time").time()
 }

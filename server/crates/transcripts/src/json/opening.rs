@@ -1,9 +1,10 @@
 //! What the first lines of a file say about how it is laid out.
 
 use std::cell::Cell;
-use std::io::{Read, Seek};
+use std::io::Read;
 
 use super::scanner::decode;
+use crate::Content;
 use crate::error::Cause;
 
 const HEAD_BYTES: u64 = 64 << 10;
@@ -23,12 +24,9 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub fn of(file: &mut (impl Read + Seek)) -> Result<Self, Cause> {
+    pub fn of(file: &Content) -> Result<Self, Cause> {
         let mut head = Vec::new();
-        decode(file, &Cell::new(0))?.take(HEAD_BYTES).read_to_end(&mut head)?;
-        if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
-            return Err(Cause::Zip);
-        }
+        file.read(|bytes| decode(bytes, &Cell::new(0)).take(HEAD_BYTES).read_to_end(&mut head))?;
         let mut heading = 0;
         let mut lines = head.split_inclusive(|byte| matches!(byte, b'\n' | b'\r'));
         while let Some(line) = lines.next() {

@@ -1,18 +1,47 @@
 //! Hands out a file's records one at a time, holding only that one in memory.
 
 use std::cell::Cell;
-use std::io::{Read, Seek};
+use std::fmt;
 
-use super::scanner::{Scanner, decode, nesting};
+use super::scanner::{Scanner, decode};
 use super::syntax::{self, STRAY_COMMA};
-use super::{Flaw, Layout, Position};
+use super::{Flaw, Layout, Outline, Position};
+use crate::Content;
 use crate::error::Cause;
 
 const CODE_FENCE: &[u8] = b"```";
 
 pub struct Record<'a> {
-    pub line: u64,
+    pub place: Place,
     pub json: Result<&'a str, Flaw>,
+}
+
+impl<'a> Record<'a> {
+    pub fn outline(self) -> Result<Outline<'a>, Flaw> {
+        self.json.and_then(Outline::of_object)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub line: u64,
+    /// It counts the file's records from 1.
+    pub number: u64,
+    pub shares_line: bool,
+}
+
+impl Place {
+    fn advance(&mut self, line: u64) -> Self {
+        *self = Self { line, number: self.number + 1, shares_line: line == self.line };
+        *self
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "line {}", self.line)?;
+        if self.shares_line { write!(formatter, ", record {}", self.number) } else { Ok(()) }
+    }
 }
 
 pub struct Records<'a> {
@@ -20,6 +49,7 @@ pub struct Records<'a> {
     by_line: bool,
     within: Within,
     record: Vec<u8>,
+    place: Place,
 }
 
 #[derive(Clone, Copy)]
@@ -30,11 +60,20 @@ enum Within {
     ArrayAfterComma(Position),
 }
 
-impl<'a> Records<'a> {
-    pub fn open(file: &'a mut (impl Read + Seek), layout: Layout, bytes_read: &'a Cell<u64>) -> Result<Self, Cause> {
-        let mut scanner = Scanner::new(decode(file, bytes_read)?);
-        scanner.skip(layout.heading)?;
-        Ok(Self { scanner, by_line: layout.by_line, within: Within::File, record: Vec::new() })
+impl Records<'_> {
+    /// Makes one pass over the file.
+    pub fn of<T>(
+        file: &Content,
+        layout: Layout,
+        bytes_read: &Cell<u64>,
+        pass: impl FnOnce(&mut Records) -> Result<T, Cause>,
+    ) -> Result<T, Cause> {
+        file.read(|bytes| {
+            let mut scanner = Scanner::new(decode(bytes, bytes_read));
+            scanner.skip(layout.heading)?;
+            let (by_line, within) = (layout.by_line, Within::File);
+            pass(&mut Records { scanner, by_line, within, record: Vec::new(), place: Place::default() })
+        })
     }
 
     pub fn next(&mut self) -> Result<Option<Record<'_>>, Cause> {
@@ -59,9 +98,12 @@ impl<'a> Records<'a> {
         if self.record.trim_ascii_end().ends_with(b"},") {
             self.record.truncate(self.record.trim_ascii_end().len() - 1);
         }
-        let (is_object, nesting) = (self.record.starts_with(b"{"), nesting(&self.record));
-        let json = syntax::check(&mut self.record, start, nesting)?;
-        Ok(Some(Record { line: start.line, json: if is_object { json } else { Err(Flaw::NotJson) } }))
+        let is_object = self.record.starts_with(b"{");
+        let json = syntax::check(&mut self.record, start)?;
+        Ok(Some(Record {
+            place: self.place.advance(start.line),
+            json: if is_object { json } else { Err(Flaw::NotJson) },
+        }))
     }
 
     fn take_line_is_fence(&mut self) -> Result<bool, Cause> {
@@ -76,12 +118,12 @@ impl<'a> Records<'a> {
         }
         let start = self.scanner.position;
         self.record.clear();
-        let nesting = self.scanner.take_value(&mut self.record)?;
-        match syntax::check(&mut self.record, start, nesting)? {
+        self.scanner.take_value(&mut self.record)?;
+        match syntax::check(&mut self.record, start)? {
             Err(Flaw::Syntax { at, fault }) => Err(Cause::Syntax { at, fault }),
             Err(Flaw::Unfinished(at)) if self.scanner.peek()?.is_none() => Err(Cause::CutOff(at)),
             Err(Flaw::Unfinished(at)) => Err(Cause::Syntax { at, fault: "expected a value".to_owned() }),
-            json => Ok(Some(Record { line: start.line, json })),
+            json => Ok(Some(Record { place: self.place.advance(start.line), json })),
         }
     }
 

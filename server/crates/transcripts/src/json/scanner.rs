@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr2, memchr2_iter};
@@ -11,11 +11,9 @@ use crate::MAX_RECORD_BYTES;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// The file from its start, as UTF-8 without a byte-order mark.
-pub fn decode<'a>(file: &'a mut (impl Read + Seek), bytes_read: &'a Cell<u64>) -> io::Result<Box<dyn Read + 'a>> {
-    file.rewind()?;
-    let counted = Counted { file, bytes_read };
-    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(counted)))
+/// The file as UTF-8 without a byte-order mark.
+pub fn decode<'a>(file: &'a mut dyn Read, bytes_read: &'a Cell<u64>) -> Box<dyn Read + 'a> {
+    Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(Counted { file, bytes_read }))
 }
 
 struct Counted<'a, R> {
@@ -92,11 +90,10 @@ impl<'a> Scanner<'a> {
         self.scan(Some(into), |chunk| memchr2(b'\n', b'\r', chunk))
     }
 
-    /// Takes one value by its brackets and quotes alone, and returns how deep it nests.
-    pub fn take_value(&mut self, into: &mut Vec<u8>) -> io::Result<usize> {
+    /// Takes one value by its brackets and quotes alone.
+    pub fn take_value(&mut self, into: &mut Vec<u8>) -> io::Result<()> {
         let mut brackets = Brackets::default();
-        self.scan(Some(into), |chunk| brackets.find_end(chunk))?;
-        Ok(brackets.deepest)
+        self.scan(Some(into), |chunk| brackets.find_end(chunk))
     }
 
     /// Consumes text up to where `find_end` says, keeping at most one byte more than a record may have.
@@ -121,16 +118,9 @@ impl<'a> Scanner<'a> {
     }
 }
 
-pub fn nesting(json: &[u8]) -> usize {
-    let mut brackets = Brackets::default();
-    brackets.find_end(json);
-    brackets.deepest
-}
-
 #[derive(Default)]
 struct Brackets {
     depth: usize,
-    deepest: usize,
     in_string: bool,
     escaped: bool,
 }
@@ -148,10 +138,7 @@ impl Brackets {
             } else {
                 match chunk[at] {
                     b'"' => self.in_string = true,
-                    b'{' | b'[' => {
-                        self.depth += 1;
-                        self.deepest = self.deepest.max(self.depth);
-                    }
+                    b'{' | b'[' => self.depth += 1,
                     b',' | b'}' | b']' if self.depth == 0 => return Some(at),
                     b'}' | b']' if self.depth == 1 => return Some(at + 1),
                     b'}' | b']' => self.depth -= 1,

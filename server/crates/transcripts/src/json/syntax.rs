@@ -4,8 +4,9 @@ use memchr::{memchr, memchr_iter};
 use serde::de::IgnoredAny;
 
 use super::Position;
+use super::outline::MAX_VALUES;
+use crate::MAX_RECORD_BYTES;
 use crate::error::Cause;
-use crate::{MAX_NESTING, MAX_RECORD_BYTES};
 
 pub const STRAY_COMMA: &str = "a stray comma";
 
@@ -18,14 +19,14 @@ pub enum Flaw {
     Syntax { at: Position, fault: String },
     #[error("It ends at column {}, in the middle of its JSON. Write a line break inside a text as \\n.", .0.column)]
     Unfinished(Position),
+    #[error("It has more values than the limit of {MAX_VALUES} for one conversation or line.")]
+    TooManyValues,
     #[error("It is larger than the limit of {} MiB for one conversation or line.", MAX_RECORD_BYTES >> 20)]
     TooLarge,
-    #[error("Its JSON nests deeper than the limit of {MAX_NESTING} levels.")]
-    TooDeep,
 }
 
 /// The record as valid JSON. The outer error is the whole file's: a wrong encoding never concerns one record only.
-pub fn check(record: &mut [u8], start: Position, nesting: usize) -> Result<Result<&str, Flaw>, Cause> {
+pub fn check(record: &mut [u8], start: Position) -> Result<Result<&str, Flaw>, Cause> {
     replace_lone_surrogates(record);
     let text = match str::from_utf8(record) {
         Ok(text) => text,
@@ -41,7 +42,6 @@ pub fn check(record: &mut [u8], start: Position, nesting: usize) -> Result<Resul
             Err(Flaw::Syntax { at: start.after(text_before(&error, record)), fault: explain(&error, record) })
         }
         _ if record.len() > MAX_RECORD_BYTES => Err(Flaw::TooLarge),
-        _ if nesting > MAX_NESTING => Err(Flaw::TooDeep),
         Err(_) => Err(Flaw::Unfinished(start.after(record))),
         Ok(_) => Ok(text),
     })

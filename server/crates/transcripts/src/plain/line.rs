@@ -2,13 +2,12 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::item::over_message_limit;
-use crate::json::Fields;
+use crate::json::Json;
+use crate::limits::MAX_NAME_CHARS;
 use crate::time::{self, TimeError};
 use crate::{MAX_MESSAGE_BYTES, Role};
 
 pub const REQUIRED: [&str; 3] = ["conversation", "author", "text"];
-const MAX_NAME_CHARS: usize = 1000;
 const QUOTED_CHARS: usize = 60;
 
 pub struct Line {
@@ -18,25 +17,28 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn parse(fields: &Fields) -> Result<Self, String> {
+    pub fn parse(fields: Json) -> Result<Self, String> {
         let (title, author) = (title(fields)?, name(fields, "author")?);
         let text = required(fields, "text")?;
         if text.len() > MAX_MESSAGE_BYTES {
-            return Err(format!("The message is {}. Split it over several lines.", over_message_limit()));
+            return Err(format!(
+                "The message is longer than the limit of {} MiB. Split it over several lines.",
+                MAX_MESSAGE_BYTES >> 20
+            ));
         }
         Ok(Self { title, author, text })
     }
 }
 
-pub fn title(fields: &Fields) -> Result<String, String> {
+pub fn title(fields: Json) -> Result<String, String> {
     name(fields, "conversation")
 }
 
-pub fn role_and_time(fields: &Fields) -> Result<(Role, Option<i64>), String> {
+pub fn role_and_time(fields: Json) -> Result<(Role, Option<i64>), String> {
     Ok((role(fields)?, time(fields)?))
 }
 
-fn role(fields: &Fields) -> Result<Role, String> {
+fn role(fields: Json) -> Result<Role, String> {
     let Some(role) = optional(fields, "role")? else { return Ok(Role::User) };
     match role.to_lowercase().as_str() {
         "user" | "human" => Ok(Role::User),
@@ -45,7 +47,7 @@ fn role(fields: &Fields) -> Result<Role, String> {
     }
 }
 
-fn time(fields: &Fields) -> Result<Option<i64>, String> {
+fn time(fields: Json) -> Result<Option<i64>, String> {
     let Some(value) = optional(fields, "time")? else { return Ok(None) };
     time::parse(&value).map(Some).map_err(|error| match error {
         TimeError::Ambiguous(one, other) => {
@@ -58,10 +60,10 @@ fn time(fields: &Fields) -> Result<Option<i64>, String> {
 }
 
 /// A title or an author, spelled one way however it was typed or saved.
-fn name(fields: &Fields, key: &str) -> Result<String, String> {
+fn name(fields: Json, key: &str) -> Result<String, String> {
     let value = required(fields, key)?;
     // Table tools write the number 12 as 12.0.
-    let is_number = fields.get(key) == Some(&value);
+    let is_number = fields.get(key).raw() == value;
     let name = value.strip_suffix(".0").filter(|_| is_number).unwrap_or(value.trim());
     if name.chars().count() > MAX_NAME_CHARS {
         return Err(format!("\"{key}\" is longer than the limit of {MAX_NAME_CHARS} characters. Shorten it."));
@@ -69,20 +71,21 @@ fn name(fields: &Fields, key: &str) -> Result<String, String> {
     Ok(name.nfc().collect())
 }
 
-fn required(fields: &Fields, key: &str) -> Result<String, String> {
+fn required(fields: Json, key: &str) -> Result<String, String> {
     refuse_array_or_object(fields, key)?;
-    fields.scalar(key).filter(|value| !value.trim().is_empty()).ok_or_else(|| {
+    fields.get(key).scalar().map(String::from).filter(|value| !value.trim().is_empty()).ok_or_else(|| {
         format!("\"{key}\" is missing or empty. Each message needs \"conversation\", \"author\" and \"text\".")
     })
 }
 
-fn optional(fields: &Fields, key: &str) -> Result<Option<String>, String> {
+fn optional(fields: Json, key: &str) -> Result<Option<String>, String> {
     refuse_array_or_object(fields, key)?;
-    Ok(fields.trimmed(key))
+    Ok(fields.get(key).trimmed())
 }
 
-fn refuse_array_or_object(fields: &Fields, key: &str) -> Result<(), String> {
-    if fields.is_array_or_object(key) {
+fn refuse_array_or_object(fields: Json, key: &str) -> Result<(), String> {
+    let value = fields.get(key);
+    if value.is_array() || value.is_object() {
         return Err(format!("\"{key}\" is an array or an object. Write it as a string."));
     }
     Ok(())

@@ -4,15 +4,16 @@ mod line;
 
 use std::collections::{BTreeMap, HashMap};
 use std::mem::take;
-use std::ops::ControlFlow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use crate::conversation::Conversation;
+use crate::error::Cause;
 use crate::format::Reader;
-use crate::item::Emit;
-use crate::json::{Fields, Flaw, Record};
+use crate::json::{Json, Record};
 use crate::key::{self, Hash};
-use crate::{Item, Message, Part, Role, Skipped};
+use crate::output::Output;
+use crate::{Message, Part, Role};
 use line::Line;
 
 /// Messages are gathered up to this size, so that interleaved conversations still come in long parts.
@@ -20,11 +21,11 @@ const HELD_BYTES: usize = 16 << 20;
 /// Roughly what a held message takes besides its text.
 const MESSAGE_OVERHEAD: usize = 400;
 
-pub fn recognises(fields: &Fields) -> bool {
-    line::REQUIRED.iter().filter(|key| fields.get(key).is_some()).count() >= 2
+pub fn recognises(fields: Json) -> bool {
+    line::REQUIRED.iter().filter(|key| fields.get(key).exists()).count() >= 2
 }
 
-pub fn check(fields: &Fields) -> Result<(), String> {
+pub fn check(fields: Json) -> Result<(), String> {
     Line::parse(fields)?;
     line::role_and_time(fields).map(drop)
 }
@@ -32,26 +33,26 @@ pub fn check(fields: &Fields) -> Result<(), String> {
 #[derive(Default)]
 pub struct Plain {
     /// By the hash of the title. It grows with the file, and a tree does so without doubling.
-    conversations: BTreeMap<Hash, Conversation>,
+    conversations: BTreeMap<Hash, Thread>,
     held: Vec<Part>,
     held_index: HashMap<Hash, usize>,
     held_bytes: usize,
-    previous_line: u64,
-    records: u64,
 }
 
-struct Conversation {
+struct Thread {
     key: Option<Hash>,
     /// Covers the author and text of every line so far.
     chain: Hash,
+    /// The key of the latest message from a person.
+    question: Option<Hash>,
 }
 
 impl Plain {
-    fn hold(&mut self, fields: &Fields) -> Result<(), String> {
+    fn hold(&mut self, fields: Json) -> Result<(), String> {
         let Line { title, author, text } = Line::parse(fields)?;
         let title_hash = key::hash(&title.split_whitespace().map(str::as_bytes).collect::<Vec<_>>());
         let conversation =
-            self.conversations.entry(title_hash).or_insert(Conversation { key: None, chain: title_hash });
+            self.conversations.entry(title_hash).or_insert(Thread { key: None, chain: title_hash, question: None });
         // A file saved again with its accents decomposed is still the same file.
         let composed = (!text.is_ascii() && !is_nfc(&text)).then(|| text.nfc().collect::<String>());
         let hashed_text = composed.as_ref().unwrap_or(&text);
@@ -65,42 +66,46 @@ impl Plain {
             time_bytes.as_ref().map_or(&[], |bytes| bytes),
         ]);
         let conversation_key = *conversation.key.get_or_insert(own);
+        let reply_to = conversation.question.filter(|_| role == Role::Assistant).map(key::hex);
+        if role == Role::User {
+            conversation.question = Some(own);
+        }
 
         let index = *self.held_index.entry(title_hash).or_insert_with(|| {
             self.held_bytes += title.len() + MESSAGE_OVERHEAD;
             let key = format!("plain:{}", key::hex(conversation_key));
-            self.held.push(Part { key, title: Some(title), messages: Vec::with_capacity(1) });
+            self.held.push(Part { key, title: Some(title), messages: Vec::with_capacity(1), ..Part::default() });
             self.held.len() - 1
         });
         self.held_bytes += author.len() + text.len() + MESSAGE_OVERHEAD;
-        let message = Message { key: key::hex(own), role, author, model: None, text, reasoning: String::new(), time };
+        let message = Message { key: key::hex(own), role, author, text, time, reply_to, ..Message::default() };
         self.held[index].messages.push(message);
         Ok(())
     }
 }
 
 impl Reader for Plain {
-    fn record(&mut self, Record { line, json }: Record, emit: Emit) -> ControlFlow<()> {
-        self.records += 1;
-        let shares_line = std::mem::replace(&mut self.previous_line, line) == line;
-        let outcome = match json.and_then(|json| Fields::parse(json).ok_or(Flaw::NotJson)) {
-            Ok(fields) => self.hold(&fields).map_err(|reason| (line::title(&fields).ok(), reason)),
+    fn record(&mut self, record: Record, out: &mut Output) -> Result<(), Cause> {
+        let place = record.place;
+        let outcome = match record.outline() {
+            Ok(outline) => self.hold(outline.root()).map_err(|reason| (line::title(outline.root()).ok(), reason)),
             Err(flaw) => Err((None, flaw.to_string())),
         };
         match outcome {
-            Ok(()) if self.held_bytes >= HELD_BYTES => self.finish(emit),
-            Ok(()) => ControlFlow::Continue(()),
-            Err((title, reason)) => {
-                let place =
-                    if shares_line { format!("line {line}, message {}", self.records) } else { format!("line {line}") };
-                emit(Item::Skipped(Skipped { title, place, reason }))
-            }
+            Ok(()) if self.held_bytes >= HELD_BYTES => self.finish(out),
+            Ok(()) => Ok(()),
+            Err((title, reason)) => out.skip(title, place.to_string(), reason),
         }
     }
 
-    fn finish(&mut self, emit: Emit) -> ControlFlow<()> {
+    fn finish(&mut self, out: &mut Output) -> Result<(), Cause> {
         self.held_index.clear();
         self.held_bytes = 0;
-        take(&mut self.held).into_iter().try_for_each(|part| part.emit(emit))
+        for Part { key, title, messages, .. } in take(&mut self.held) {
+            let mut conversation = Conversation::new(key, title, None);
+            messages.into_iter().try_for_each(|message| conversation.push(message, out))?;
+            conversation.flush(out)?;
+        }
+        Ok(())
     }
 }

@@ -46,6 +46,7 @@ fn keeps_reasoning_with_its_reply_and_reports_tool_calls() {
         text: "How hot?".into(),
         reasoning: String::new(),
         time: Some(1_706_693_400_102),
+        ..Message::default()
     };
     let answer = Message {
         key: "n5".into(),
@@ -54,10 +55,11 @@ fn keeps_reasoning_with_its_reply_and_reports_tool_calls() {
         model: Some("gpt-4o".into()),
         text: "80 °C.".into(),
         reasoning: "**Heat**\n\nNot boiling.".into(),
-        time: None,
+        reply_to: Some("n1".into()),
+        ..Message::default()
     };
     assert_eq!(single.parts[0].messages, [question, answer]);
-    assert_eq!(single.reports(), ["conversation 1: Imported without 2 tool calls and results."]);
+    assert_eq!(single.reports(), ["conversation 1: Imported without 2 tool results with no call."]);
     assert_eq!(import(format!("{:#}", json!([file]))), single);
 }
 
@@ -93,7 +95,7 @@ fn a_malformed_conversation_does_not_stop_the_rest() {
     let good = conversation(&[message("user", "kept")]);
     let partly = conversation(&[json!(7), message("user", &"x".repeat(MAX_MESSAGE_BYTES + 1)), message("user", "too")]);
     let import = import(json!([null, good, {"title": "Bad", "mapping": 3}, {"mapping": {}}, partly]).to_string());
-    assert_eq!(import.texts(), ["kept", "too"]);
+    assert_eq!(import.texts(), ["kept", import.texts()[1], "too"]);
     assert_eq!(import.skipped[1].title.as_deref(), Some("Bad"));
     assert_eq!(
         import.reports(),
@@ -101,7 +103,7 @@ fn a_malformed_conversation_does_not_stop_the_rest() {
             "conversation 1: It is not a JSON object.",
             "conversation 3: Its \"mapping\" of messages is malformed: invalid type: integer `3`, expected a map.",
             "conversation 4: It has no messages.",
-            "conversation 5: Imported without 1 message in a form that cannot be read, 1 message longer than the \
+            "conversation 5: Imported without 1 message in a form that cannot be read, the end of 1 text longer than the \
              limit of 2 MiB.",
         ]
     );

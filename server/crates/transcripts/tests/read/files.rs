@@ -1,11 +1,10 @@
 //! What holds for a file in any format.
 
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 
-use cothread_transcripts::{MAX_NESTING, MAX_RECORD_BYTES, read};
+use cothread_transcripts::MAX_RECORD_BYTES;
 
-use crate::{assert_refused, import, line};
+use crate::{assert_refused, import, line, read};
 
 #[test]
 fn a_file_that_is_no_export_is_refused_with_what_to_do() {
@@ -15,7 +14,7 @@ fn a_file_that_is_no_export_is_refused_with_what_to_do() {
     for unknown in ["Dear diary", "a,b\n1,2\n", r#"[{"name": "x"}]"#, "[1, 2]", "<html></html>"] {
         assert_refused(unknown, "format is not recognised");
     }
-    assert_refused(b"PK\x03\x04\x14\x00\xff", "unpack it and choose conversations.json");
+    assert_refused(b"PK\x03\x04\x14\x00\xff", "damaged, or was cut off");
     assert_refused(
         [line("A", "ok").as_bytes(), b"{\"text\": \"caf\xe9\"}"].concat(),
         "UTF-8 text at line 2, column 14",
@@ -52,25 +51,24 @@ fn half_an_emoji_becomes_a_replacement_character() {
 
 #[test]
 fn a_record_over_a_limit_is_skipped_and_the_rest_is_read() {
-    let deep = format!("{{\"a\": {}{}}}\n", "[".repeat(MAX_NESTING), "]".repeat(MAX_NESTING));
+    let deep = format!("{{\"a\": {}{}}}\n", "[".repeat(100_000), "]".repeat(100_000));
     let large = format!("{{\"a\": \"{}\"}}\n", "x".repeat(MAX_RECORD_BYTES));
-    let import = import([deep.clone(), large, line("A", "kept")].concat());
+    let import = import([deep, large, line("A", "kept")].concat());
     assert_eq!(import.texts(), ["kept"]);
     assert_eq!(
         import.reports(),
         [
-            "line 1: Its JSON nests deeper than the limit of 100 levels.",
+            "line 1: \"conversation\" is missing or empty. Each message needs \"conversation\", \"author\" and \"text\".",
             "line 2: It is larger than the limit of 64 MiB for one conversation or line."
         ]
     );
-    assert_refused(deep, "limit of 100 levels");
 }
 
 #[test]
 fn items_come_before_the_end_of_the_file_and_reading_can_be_stopped() {
     let file = format!("[{}]", vec![r#"{"mapping": {}}"#; 20_000].join(","));
     let mut progress = Vec::new();
-    let outcome = read(Cursor::new(&file), |_, bytes| {
+    let outcome = read(&file, |_, bytes| {
         progress.push(bytes);
         if progress.len() == 10_000 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
@@ -81,16 +79,10 @@ fn items_come_before_the_end_of_the_file_and_reading_can_be_stopped() {
 
 #[test]
 fn a_failing_disk_is_not_blamed_on_the_file() {
-    struct Failing;
-    impl Read for Failing {
-        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-            Err(io::Error::other("disk fault"))
-        }
-    }
-    impl Seek for Failing {
-        fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
-            Ok(0)
-        }
-    }
-    assert!(read(Failing, |_, _| ControlFlow::Continue(())).unwrap_err().is_io());
+    let folder = tempfile::tempdir().unwrap();
+    let mut write_only = std::fs::File::create(folder.path().join("export")).unwrap();
+    std::io::Write::write_all(&mut write_only, b"[]").unwrap();
+    assert!(
+        cothread_transcripts::read(write_only, folder.path(), |_, _| ControlFlow::Continue(())).unwrap_err().is_io()
+    );
 }

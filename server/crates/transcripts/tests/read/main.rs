@@ -1,11 +1,12 @@
 mod chatgpt;
 mod files;
+mod native;
 mod plain;
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 use std::ops::ControlFlow;
 
-use cothread_transcripts::{Item, Part, Skipped, read};
+use cothread_transcripts::{Content, Error, Item, Message, Part, Skipped};
 use serde_json::json;
 
 #[derive(Debug, Default, PartialEq)]
@@ -15,6 +16,10 @@ struct Import {
 }
 
 impl Import {
+    fn messages(&self) -> Vec<&Message> {
+        self.parts.iter().flat_map(|part| &part.messages).collect()
+    }
+
     fn texts(&self) -> Vec<&str> {
         self.parts.iter().flat_map(|part| &part.messages).map(|message| message.text.as_str()).collect()
     }
@@ -28,9 +33,30 @@ impl Import {
     }
 }
 
+fn read(bytes: impl AsRef<[u8]>, each: impl FnMut(Item, u64) -> ControlFlow<()>) -> Result<(), Error> {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(bytes.as_ref()).unwrap();
+    cothread_transcripts::read(file, &std::env::temp_dir(), each)
+}
+
+fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+fn bytes_of(content: &Content) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    content.write_to(&mut bytes).unwrap();
+    bytes
+}
+
 fn import(file: impl AsRef<[u8]>) -> Import {
     let mut import = Import::default();
-    let outcome = read(Cursor::new(file.as_ref()), |item, _| {
+    let outcome = read(file, |item, _| {
         match item {
             Item::Part(part) => import.parts.push(part),
             Item::Skipped(skipped) => import.skipped.push(skipped),
@@ -43,7 +69,7 @@ fn import(file: impl AsRef<[u8]>) -> Import {
 
 #[track_caller]
 fn assert_refused(file: impl AsRef<[u8]>, expected: &str) {
-    let error = read(Cursor::new(file.as_ref()), |item, _| panic!("a refused file yielded {item:?}")).unwrap_err();
+    let error = read(file, |item, _| panic!("a refused file yielded {item:?}")).unwrap_err();
     assert!(!error.is_io());
     assert!(error.to_string().contains(expected), "expected {expected:?} in: {error}");
 }
