@@ -16,7 +16,7 @@ pub struct Conversation {
     part_bytes: usize,
     imported: bool,
     /// The key of the latest message from a person.
-    pub question: Option<String>,
+    question: Option<String>,
     pub left_out: LeftOut,
 }
 
@@ -31,17 +31,37 @@ impl Conversation {
         self.part.title.clone()
     }
 
-    pub fn push(&mut self, mut message: Message, out: &mut Output) -> Result<(), Cause> {
+    pub fn push(&mut self, message: Message, out: &mut Output) -> Result<(), Cause> {
+        self.fit(message, out).try_for_each(|message| self.store(message, out))
+    }
+
+    /// If the message has to be split, nothing may follow the piece that still waits for a tool's result.
+    pub fn push_unfinished(&mut self, message: Message, out: &mut Output) -> Result<(), Cause> {
+        let mut pieces = self.fit(message, out);
+        for piece in pieces.by_ref() {
+            let waits = piece.tools.iter().any(|call| call.output.is_none());
+            self.store(piece, out)?;
+            if waits {
+                break;
+            }
+        }
+        self.left_out.add(Loss::HeldBack, pieces.count());
+        Ok(())
+    }
+
+    fn fit(&mut self, mut message: Message, out: &mut Output) -> impl Iterator<Item = Message> + use<> {
         match message.role {
             Role::User => self.question = Some(message.key.clone()),
             Role::Assistant if message.reply_to.is_none() => message.reply_to = self.question.clone(),
             Role::Assistant | Role::Summary => {}
         }
         let further = limits::enforce(&mut message, &mut self.left_out, out);
-        for message in [message].into_iter().chain(further) {
-            self.make_room(message.bytes(), out)?;
-            self.part.messages.push(message);
-        }
+        [message].into_iter().chain(further)
+    }
+
+    fn store(&mut self, message: Message, out: &mut Output) -> Result<(), Cause> {
+        self.make_room(message.bytes(), out)?;
+        self.part.messages.push(message);
         Ok(())
     }
 

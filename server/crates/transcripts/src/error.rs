@@ -23,7 +23,7 @@ impl Error {
 
     /// Whether there is nothing in the file yet: it is empty, or a transcript with no message so far.
     pub fn is_empty(&self) -> bool {
-        matches!(self.0, Cause::Empty | Cause::NoMessageYet)
+        matches!(self.0, Cause::Empty | Cause::NoMessageYet | Cause::HalfALine(_))
     }
 }
 
@@ -41,7 +41,9 @@ pub(crate) enum Cause {
     TooLarge(#[from] Excess),
     #[error("The zip archive is damaged, or was cut off before its end. Download it again.")]
     BrokenArchive,
-    #[error("The archive has no .json or .jsonl file of conversations. Choose the archive that the export gave you.")]
+    #[error(
+        "The archive has no .json or .jsonl file in a format that is recognised. Choose the archive that the export gave you."
+    )]
     NoExportInArchive,
     #[error("Nothing in the archive can be imported. The first problem is in {0}. {1}")]
     Entry(String, Box<Cause>),
@@ -55,6 +57,8 @@ pub(crate) enum Cause {
     Syntax { at: Position, fault: String },
     #[error("The file ends at {0}, in the middle of its JSON. It may have been cut off: download it again.")]
     CutOff(Position),
+    #[error("The file ends at {0}, in the middle of its first line. It is still being written, or was cut off.")]
+    HalfALine(Position),
     #[error("Nothing in the file can be imported. The first problem is on line {line}. {reason}")]
     NothingReadable { line: u64, reason: String },
     #[error(

@@ -25,3 +25,8 @@ pub fn from_id(id: &str) -> String {
     let usable = (1..=MAX_ID_BYTES).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic());
     if usable { id.to_owned() } else { hex(hash(&[id.as_bytes()])) }
 }
+
+/// A key for something that has none of its own, from what it belongs to and its number there.
+pub fn numbered(owner: &str, number: u64) -> String {
+    hex(hash(&[owner.as_bytes(), &number.to_le_bytes()]))
+}

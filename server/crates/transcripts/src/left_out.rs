@@ -15,6 +15,8 @@ pub enum Loss {
     Command,
     Failure,
     StrayResult,
+    HeldBack,
+    ReasoningAhead,
     Unreadable,
     UnreadablePart,
     AbsentFile,
@@ -30,6 +32,7 @@ impl Loss {
     /// The words for one, the words for several, and what follows either.
     fn words(self) -> (&'static str, &'static str, String) {
         let over = |bytes: u64| format!(" longer than the limit of {} MiB", bytes >> 20);
+        let larger = || format!(" larger than the limit of {} MiB", MAX_ATTACHMENT_BYTES >> 20);
         let (one, several, detail) = match self {
             Self::OtherBranch => ("message", "messages", " on other branches"),
             Self::OtherBranchOrCutOff => ("message", "messages", " on other branches or cut off by a broken link"),
@@ -39,10 +42,12 @@ impl Loss {
             Self::Command => ("command or its output", "commands and their outputs", ""),
             Self::Failure => ("error notice", "error notices", ""),
             Self::StrayResult => ("tool result", "tool results", " with no call"),
+            Self::HeldBack => ("message", "messages", " after a tool call that has no result yet"),
+            Self::ReasoningAhead => ("passage of reasoning", "passages of reasoning", " with no reply yet"),
             Self::Unreadable => ("message", "messages", " in a form that cannot be read"),
             Self::UnreadablePart => ("part of a message", "parts of messages", " in a form that cannot be read"),
             Self::AbsentFile => ("attached file", "attached files", " that the export does not hold"),
-            Self::LargeFile => return ("file", "files", over(MAX_ATTACHMENT_BYTES)),
+            Self::LargeFile => return ("file", "files", larger()),
             Self::ExtraFile => return ("file", "files", format!(" past the limit of {MAX_ATTACHMENTS} on a message")),
             Self::FileOverTotal => {
                 return ("file", "files", format!(" past the limit of {} GiB in one import", MAX_UNPACKED_BYTES >> 30));

@@ -1,22 +1,22 @@
 //! Reads chat exports as a stream of conversations, and writes Cothread's own.
 
 mod archive;
-mod chatgpt;
 mod content;
 mod conversation;
 mod error;
-mod format;
+mod formats;
 mod item;
 mod json;
 mod key;
 mod left_out;
 mod limits;
-mod native;
+mod markdown;
 mod output;
-mod plain;
 mod span;
 mod spool;
 mod time;
+mod tree;
+mod turns;
 
 use std::fs::File;
 use std::ops::ControlFlow;
@@ -28,11 +28,11 @@ use span::Span;
 
 pub use content::Content;
 pub use error::Error;
+pub use formats::native::write;
 pub use item::{Annotation, Attachment, Details, Item, Message, Part, Quote, Role, Skipped, Stage, State, ToolCall};
 pub use limits::{
     MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS, MAX_CALLS, MAX_CALLS_BYTES, MAX_MESSAGE_BYTES, MAX_TOOL_BYTES,
 };
-pub use native::write;
 
 /// The most JSON in one conversation or line, which is held in memory whole. A larger one is skipped.
 pub const MAX_RECORD_BYTES: usize = 64 << 20;
@@ -56,5 +56,5 @@ fn read_into(file: File, out: &mut Output) -> Result<(), Cause> {
     }
     out.measure(file.size(), file.size());
     let content = Content::on_disk(file);
-    format::check(&content)?.read(&content, out)
+    formats::check(&content)?.read(&content, out)
 }

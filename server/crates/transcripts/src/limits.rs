@@ -84,7 +84,7 @@ fn spill_calls(message: &mut Message) -> Vec<Message> {
 
 fn continuation(first: &Message, number: usize) -> Message {
     Message {
-        key: key::hex(key::hash(&[first.key.as_bytes(), &(number as u64).to_le_bytes()])),
+        key: key::numbered(&format!("{} continued", first.key), number as u64),
         role: first.role,
         author: first.author.clone(),
         time: first.time,

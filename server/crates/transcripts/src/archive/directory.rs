@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::HashMap;
+use std::io::{self, BufReader, Read};
 
 use super::entry::{self, Entry};
 use super::limits::Totals;
@@ -10,6 +11,8 @@ use crate::Content;
 use crate::error::Cause;
 use crate::span::Span;
 use crate::spool::Spool;
+
+const MAX_TABLE_BYTES: u64 = 8 << 20;
 
 pub struct Listed {
     pub name: String,
@@ -25,6 +28,7 @@ pub struct Directory {
     /// Inner archives that could not be opened.
     pub problems: Vec<(String, Cause)>,
     by_chatgpt_id: HashMap<String, usize>,
+    original_names: HashMap<String, String>,
 }
 
 impl Directory {
@@ -48,6 +52,10 @@ impl Directory {
                 directory.by_chatgpt_id.entry(id.to_owned()).or_insert(index);
             }
         }
+        for table in directory.files.iter().filter(|file| names::split(&file.name).1 == names::ASSET_NAMES) {
+            // Without it the files only have duller names.
+            directory.original_names.extend(read_names(&table.entry).unwrap_or_default());
+        }
         Ok(directory)
     }
 
@@ -55,10 +63,11 @@ impl Directory {
         self.attach(self.files.binary_search_by(|file| file.name.as_str().cmp(path)).ok()?)
     }
 
-    /// The file's name in the archive, without its folder, and its bytes.
+    /// The file's name, without a folder, and its bytes.
     pub fn with_chatgpt_id(&self, id: &str) -> Option<(&str, Content)> {
         let index = *self.by_chatgpt_id.get(id)?;
-        Some((names::split(&self.files[index].name).1, self.attach(index)?))
+        let stored = names::split(&self.files[index].name).1;
+        Some((self.original_names.get(stored).map_or(stored, |name| names::split(name).1), self.attach(index)?))
     }
 
     fn attach(&self, index: usize) -> Option<Content> {
@@ -66,6 +75,10 @@ impl Directory {
         file.attached.set(true);
         Some(Content::packed(file.entry.clone()))
     }
+}
+
+fn read_names(table: &Entry) -> io::Result<HashMap<String, String>> {
+    table.unpack(|bytes| Ok(serde_json::from_reader(BufReader::new(bytes.take(MAX_TABLE_BYTES)))?))
 }
 
 fn classify(archive: Span, prefix: &str, totals: &mut Totals) -> Result<Vec<Listed>, Cause> {

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use zip::result::ZipError;
-use zip::{CompressionMethod, ZipArchive};
+use zip::{CompressionMethod, ZipArchive, ZipReadOptions};
 
 use super::limits::{Excess, MAX_DIRECTORY_BYTES, MAX_ENTRIES};
 use crate::error::Cause;
 use crate::span::Span;
+
+const SLACK_BYTES: u64 = 64 << 10;
 
 #[derive(Clone)]
 pub struct Entry {
@@ -34,6 +36,7 @@ pub enum Damage {
 
 /// The archive's files with their names, which have `/` between folders.
 pub fn list(span: Span) -> Result<Vec<(String, Entry)>, Cause> {
+    let mut unclaimed = span.size();
     let allowance = Arc::new(AtomicU64::new(MAX_DIRECTORY_BYTES));
     let opened = ZipArchive::new(Metered { span, allowance: allowance.clone() });
     if allowance.swap(u64::MAX, Ordering::Relaxed) == 0 || opened.as_ref().is_ok_and(|zip| zip.len() > MAX_ENTRIES) {
@@ -47,8 +50,10 @@ pub fn list(span: Span) -> Result<Vec<(String, Entry)>, Cause> {
         let listed = archive.by_index_data(index).ok().filter(|listed| !listed.is_dir())?;
         // macOS writes UTF-8 names without saying so.
         let name = str::from_utf8(listed.name_raw()).map(Into::into).or_else(|_| listed.name()).unwrap_or_default();
-        let entry =
-            Entry { archive: archive.clone(), index, size: listed.size(), packed_size: listed.compressed_size() };
+        // Entries that share their bytes, or overstate them, must not seem to be packed less tightly.
+        let packed_size = listed.compressed_size().min(unclaimed);
+        unclaimed -= packed_size;
+        let entry = Entry { archive: archive.clone(), index, size: listed.size(), packed_size };
         Some((name.replace('\\', "/"), entry))
     });
     Ok(files.collect())
@@ -67,11 +72,13 @@ impl Entry {
             return Err(io::Error::from(damage).into());
         }
         let mut archive = self.archive.clone();
-        let bytes = archive.by_index(self.index).map_err(|error| match error {
+        // `Exact` holds the entry to its size instead, and can tell damage from a false size.
+        let unbounded = ZipReadOptions::new().override_uncompressed_size(u64::MAX);
+        let bytes = archive.by_index_with_options(self.index, unbounded).map_err(|error| match error {
             ZipError::Io(error) => blame(error),
             _ => Damage::Corrupt.into(),
         })?;
-        with(&mut Exact { bytes, left: self.size })
+        with(&mut Exact { bytes, size: self.size, left: self.size })
     }
 }
 
@@ -92,6 +99,7 @@ fn blame(error: io::Error) -> io::Error {
 /// Holds an entry to the size that the directory gave, on which the limits were checked.
 struct Exact<R> {
     bytes: R,
+    size: u64,
     left: u64,
 }
 
@@ -101,7 +109,14 @@ impl<R: Read> Read for Exact<R> {
         if count == 0 && self.left > 0 && !buffer.is_empty() {
             return Err(Damage::Corrupt.into());
         }
-        self.left = self.left.checked_sub(count as u64).ok_or(Damage::Overrun)?;
+        if count as u64 > self.left {
+            // A few changed bits can make an entry a little longer, but not several times as long.
+            let slack = self.size.saturating_add(SLACK_BYTES);
+            let goes_on =
+                io::copy(&mut self.bytes.by_ref().take(slack), &mut io::sink()).is_ok_and(|more| more == slack);
+            return Err(if goes_on { Damage::Overrun } else { Damage::Corrupt }.into());
+        }
+        self.left -= count as u64;
         Ok(count)
     }
 }

@@ -9,7 +9,7 @@ use std::io::Read;
 
 use crate::Content;
 use crate::error::Cause;
-use crate::format;
+use crate::formats;
 use crate::output::Output;
 use crate::span::Span;
 pub use directory::Directory;
@@ -32,16 +32,17 @@ pub fn read(file: Span, out: &mut Output) -> Result<(), Cause> {
     let mut directory = Directory::open(file, &mut out.spool)?;
     let mut problems = std::mem::take(&mut directory.problems);
     let mut exports = Vec::new();
-    for file in directory.files.iter().filter(|file| file.kind == Kind::Json) {
+    for file in directory.files.iter_mut().filter(|file| file.kind == Kind::Json) {
         let content = Content::packed(file.entry.clone());
-        match format::check(&content) {
+        match formats::check(&content) {
             Ok(plan) => exports.push((file.name.clone(), content, plan)),
+            Err(Cause::UnknownFormat) => file.kind = Kind::Other,
             Err(cause) => problems.push((file.name.clone(), cause.of_one_entry()?)),
         }
     }
     if exports.is_empty() {
-        let most_telling = problems.into_iter().min_by_key(|(_, cause)| matches!(cause, Cause::UnknownFormat));
-        return Err(most_telling.map_or(Cause::NoExportInArchive, |(name, cause)| Cause::Entry(name, cause.into())));
+        let first = problems.into_iter().next();
+        return Err(first.map_or(Cause::NoExportInArchive, |(name, cause)| Cause::Entry(name, cause.into())));
     }
     out.directory = directory;
     for (name, cause) in problems {

@@ -2,10 +2,15 @@
 
 use std::collections::HashSet;
 
+/// ChatGPT's table of the names that its `.dat` files had.
+pub const ASSET_NAMES: &str = "conversation_asset_file_names.json";
+
 /// What ChatGPT and Claude.ai put beside their conversations, and what file managers leave behind.
-const COMPANIONS: [&str; 17] = [
+const COMPANIONS: [&str; 19] = [
+    "ads.json",
+    "sectioned_conversations.json",
     "chat.html",
-    "conversation_asset_file_names.json",
+    ASSET_NAMES,
     "export_manifest.json",
     "group_chats.json",
     "library_files.json",

@@ -8,6 +8,6 @@ mod syntax;
 
 pub use opening::{Layout, Opening};
 pub use outline::{Json, Outline};
-pub use records::{Record, Records};
+pub use records::{Place, Record, Records};
 pub use scanner::Position;
 pub use syntax::{Flaw, fault_of};

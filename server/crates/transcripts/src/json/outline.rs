@@ -1,6 +1,6 @@
 //! An index of where each value is in one record's checked JSON.
 //!
-//! Unlike a parsed tree it copies nothing, keeps a tool's input as it was written, and takes any depth of nesting.
+//! Unlike a parsed tree it copies nothing, keeps the order of keys, and takes any depth of nesting.
 
 use std::borrow::Cow;
 use std::iter::successors;
@@ -144,6 +144,26 @@ impl<'a> Json<'a> {
     /// A scalar, or else nothing.
     pub fn text(self) -> String {
         self.scalar().unwrap_or_default().into_owned()
+    }
+
+    /// A string's text, or any other value as JSON that is the same however the file was spaced or escaped.
+    pub fn text_or_json(self) -> String {
+        let Some((outline, index)) = self.0.filter(|_| self.is_object() || self.is_array()) else { return self.text() };
+        let whole = outline.values[index as usize];
+        let (mut json, mut at) = (String::with_capacity(self.raw().len()), whole.start);
+        let punctuation = |from: u32, to: u32| outline.text[from as usize..to as usize].split_ascii_whitespace();
+        for index in index..whole.next {
+            let (string, extent) = (Self(Some((outline, index))), outline.values[index as usize]);
+            if string.raw().starts_with('"') {
+                json.extend(punctuation(at, extent.start));
+                let respelled =
+                    string.raw().contains("\\u").then(|| serde_json::Value::from(string.text()).to_string());
+                json.push_str(respelled.as_deref().unwrap_or(string.raw()));
+                at = extent.end;
+            }
+        }
+        json.extend(punctuation(at, whole.end));
+        json
     }
 
     /// A scalar without the spaces around it, unless that leaves nothing.

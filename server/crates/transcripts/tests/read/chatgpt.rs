@@ -1,4 +1,4 @@
-use cothread_transcripts::{MAX_MESSAGE_BYTES, Message, Role};
+use cothread_transcripts::{Message, Role, ToolCall};
 use serde_json::{Value, json};
 
 use crate::import;
@@ -26,7 +26,7 @@ fn reply(text: &str, metadata: Value) -> String {
 }
 
 #[test]
-fn keeps_reasoning_with_its_reply_and_reports_tool_calls() {
+fn keeps_reasoning_and_tool_calls_with_their_reply() {
     let thoughts = json!({"content_type": "thoughts", "thoughts": [{"summary": "Heat", "content": "Not boiling."}]});
     let file = conversation(&[
         with(message("system", "Be brief."), "metadata", json!({"is_visually_hidden_from_conversation": true})),
@@ -55,11 +55,17 @@ fn keeps_reasoning_with_its_reply_and_reports_tool_calls() {
         model: Some("gpt-4o".into()),
         text: "80 °C.".into(),
         reasoning: "**Heat**\n\nNot boiling.".into(),
+        tools: vec![ToolCall {
+            name: "web".into(),
+            input: "search(tea)".into(),
+            output: Some("results".into()),
+            ..ToolCall::default()
+        }],
         reply_to: Some("n1".into()),
         ..Message::default()
     };
     assert_eq!(single.parts[0].messages, [question, answer]);
-    assert_eq!(single.reports(), ["conversation 1: Imported without 2 tool results with no call."]);
+    assert_eq!(single.reports(), ["conversation 1: Imported without 1 system message."]);
     assert_eq!(import(format!("{:#}", json!([file]))), single);
 }
 
@@ -93,18 +99,17 @@ fn survives_loops_and_dangling_parents() {
 #[test]
 fn a_malformed_conversation_does_not_stop_the_rest() {
     let good = conversation(&[message("user", "kept")]);
-    let partly = conversation(&[json!(7), message("user", &"x".repeat(MAX_MESSAGE_BYTES + 1)), message("user", "too")]);
+    let partly = conversation(&[json!(7), message("user", "too")]);
     let import = import(json!([null, good, {"title": "Bad", "mapping": 3}, {"mapping": {}}, partly]).to_string());
-    assert_eq!(import.texts(), ["kept", import.texts()[1], "too"]);
+    assert_eq!(import.texts(), ["kept", "too"]);
     assert_eq!(import.skipped[1].title.as_deref(), Some("Bad"));
     assert_eq!(
         import.reports(),
         [
             "conversation 1: It is not a JSON object.",
-            "conversation 3: Its \"mapping\" of messages is malformed: invalid type: integer `3`, expected a map.",
+            "conversation 3: Its \"mapping\" of messages is missing, or is not an object.",
             "conversation 4: It has no messages.",
-            "conversation 5: Imported without 1 message in a form that cannot be read, the end of 1 text longer than the \
-             limit of 2 MiB.",
+            "conversation 5: Imported without 1 message in a form that cannot be read.",
         ]
     );
 }

@@ -1,7 +1,14 @@
+mod archives;
 mod chatgpt;
 mod files;
+mod formats;
+mod growing;
+mod invariants;
+mod limits;
+mod mutations;
 mod native;
 mod plain;
+mod samples;
 
 use std::io::{Cursor, Write};
 use std::ops::ControlFlow;
@@ -26,6 +33,25 @@ impl Import {
 
     fn keys(&self) -> Vec<&str> {
         self.parts.iter().flat_map(|part| &part.messages).map(|message| message.key.as_str()).collect()
+    }
+
+    /// Each message on a line: `author (model): text | thought reasoning | tool(input)@at=output | file=content`.
+    fn outlines(&self) -> Vec<String> {
+        let outline = |message: &Message| {
+            let model = message.model.as_ref().map(|model| format!(" ({model})")).unwrap_or_default();
+            let mut pieces = vec![format!("{}{model}: {}", message.author, message.text)];
+            pieces.extend((!message.reasoning.is_empty()).then(|| format!("thought {}", message.reasoning)));
+            for call in &message.tools {
+                let (output, failed) =
+                    (call.output.as_deref().unwrap_or("?"), if call.failed { ", failed" } else { "" });
+                pieces.push(format!("{}({})@{}={output}{failed}", call.name, call.input, call.at));
+            }
+            for file in &message.attachments {
+                pieces.push(format!("{}={}", file.name, String::from_utf8_lossy(&bytes_of(&file.content))));
+            }
+            pieces.join(" | ")
+        };
+        self.messages().into_iter().map(outline).collect()
     }
 
     fn reports(&self) -> Vec<String> {
@@ -64,6 +90,7 @@ fn import(file: impl AsRef<[u8]>) -> Import {
         ControlFlow::Continue(())
     });
     outcome.unwrap();
+    invariants::check(&import.parts);
     import
 }
 

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::VERSION;
 use crate::conversation::Conversation;
 use crate::error::Cause;
-use crate::format::Reader;
+use crate::formats::Reader;
 use crate::json::{Json, Record, fault_of};
 use crate::left_out::Loss;
 use crate::output::Output;
@@ -49,7 +49,13 @@ impl Reader for Native {
         outcome.or_else(|reason| out.skip(self.open.as_ref().and_then(Conversation::title), place.to_string(), reason))
     }
 
-    fn finish(&mut self, out: &mut Output) -> Result<(), Cause> {
+    fn finish(mut self: Box<Self>, out: &mut Output) -> Result<(), Cause> {
+        self.end(out)
+    }
+}
+
+impl Native {
+    fn end(&mut self, out: &mut Output) -> Result<(), Cause> {
         (self.files, self.unlisted) = Default::default();
         let Some(mut conversation) = self.open.take() else { return Ok(()) };
         if conversation.is_empty() {
@@ -57,13 +63,11 @@ impl Reader for Native {
         }
         conversation.finish(format!("conversation {}", self.conversations), out)
     }
-}
 
-impl Native {
     fn read(&mut self, record: Json, out: &mut Output) -> Result<Outcome, Cause> {
         let kind = record.get("type").word();
         if kind == "conversation" {
-            self.finish(out)?;
+            self.end(out)?;
             return Ok(self.begin(record));
         }
         let Some(conversation) = &mut self.open else {

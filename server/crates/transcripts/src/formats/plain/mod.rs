@@ -7,9 +7,9 @@ use std::mem::take;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::Reader;
 use crate::conversation::Conversation;
 use crate::error::Cause;
-use crate::format::Reader;
 use crate::json::{Json, Record};
 use crate::key::{self, Hash};
 use crate::output::Output;
@@ -82,6 +82,17 @@ impl Plain {
         self.held[index].messages.push(message);
         Ok(())
     }
+
+    fn release(&mut self, out: &mut Output) -> Result<(), Cause> {
+        self.held_index.clear();
+        self.held_bytes = 0;
+        for Part { key, title, messages, .. } in take(&mut self.held) {
+            let mut conversation = Conversation::new(key, title, None);
+            messages.into_iter().try_for_each(|message| conversation.push(message, out))?;
+            conversation.flush(out)?;
+        }
+        Ok(())
+    }
 }
 
 impl Reader for Plain {
@@ -92,20 +103,13 @@ impl Reader for Plain {
             Err(flaw) => Err((None, flaw.to_string())),
         };
         match outcome {
-            Ok(()) if self.held_bytes >= HELD_BYTES => self.finish(out),
+            Ok(()) if self.held_bytes >= HELD_BYTES => self.release(out),
             Ok(()) => Ok(()),
             Err((title, reason)) => out.skip(title, place.to_string(), reason),
         }
     }
 
-    fn finish(&mut self, out: &mut Output) -> Result<(), Cause> {
-        self.held_index.clear();
-        self.held_bytes = 0;
-        for Part { key, title, messages, .. } in take(&mut self.held) {
-            let mut conversation = Conversation::new(key, title, None);
-            messages.into_iter().try_for_each(|message| conversation.push(message, out))?;
-            conversation.flush(out)?;
-        }
-        Ok(())
+    fn finish(mut self: Box<Self>, out: &mut Output) -> Result<(), Cause> {
+        self.release(out)
     }
 }

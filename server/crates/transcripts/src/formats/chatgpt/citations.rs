@@ -1,11 +1,11 @@
 //! Turns the markers that ChatGPT's own pages draw as citations into Markdown.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-use serde_json::Value;
-
-use super::{list, text_of};
 use crate::MAX_MESSAGE_BYTES;
+use crate::json::Json;
+use crate::markdown::escape;
 
 // Recent exports write a marker as START kind SEPARATOR arguments END, and put the rest of the range around cited text.
 const START: char = '\u{E200}';
@@ -13,14 +13,15 @@ const END: char = '\u{E201}';
 const SEPARATOR: char = '\u{E202}';
 const CONTROLS: std::ops::RangeInclusive<char> = '\u{E200}'..='\u{E206}';
 
-const MAX_LABEL_CHARS: usize = 200;
-
-pub fn resolve(text: &str, metadata: &Value) -> String {
+pub fn resolve(text: String, metadata: Json) -> String {
+    if text.is_ascii() {
+        return text;
+    }
     let sources = Sources::of(metadata);
     let mut resolved = String::with_capacity(text.len());
-    let (mut rest, mut characters, mut utf16_units) = (text, 0, 0);
+    let (mut rest, mut characters, mut utf16_units) = (&*text, 0, 0);
     while let Some(at) = rest.find(|c| c == '【' || CONTROLS.contains(&c)) {
-        // The message will be skipped anyway, and repeated links could make it grow without bound.
+        // The message will be cut anyway, and repeated links could make it grow without bound.
         if resolved.len() > MAX_MESSAGE_BYTES {
             break;
         }
@@ -58,29 +59,41 @@ fn marker(text: &str) -> Option<&str> {
     }
 }
 
+/// What to write for each source is worked out once, however often it is cited.
 struct Sources<'a> {
-    by_marker: HashMap<&'a str, &'a Value>,
-    by_offset: HashMap<u64, &'a Value>,
+    by_marker: HashMap<Cow<'a, str>, Reference>,
+    by_offset: HashMap<u64, String>,
+}
+
+struct Reference {
+    words: Option<String>,
+    links: Option<String>,
 }
 
 impl<'a> Sources<'a> {
-    fn of(metadata: &'a Value) -> Self {
-        let references = list(&metadata["content_references"]).iter().rev();
-        let citations = list(&metadata["citations"]).iter();
-        Self {
-            by_marker: references.filter_map(|source| Some((source["matched_text"].as_str()?, source))).collect(),
-            by_offset: citations.filter_map(|cited| Some((cited["start_ix"].as_u64()?, &cited["metadata"]))).collect(),
+    fn of(metadata: Json<'a>) -> Self {
+        let mut by_marker = HashMap::new();
+        for source in metadata.get("content_references").items() {
+            let reference = || Reference { words: source.get("alt").trimmed(), links: links(source) };
+            if let Some(marker) = source.get("matched_text").string() {
+                by_marker.entry(marker).or_insert_with(reference);
+            }
         }
+        let citations = metadata.get("citations").items();
+        let cited = |cited: Json| {
+            Some((cited.get("start_ix").word().parse::<f64>().ok()? as u64, links(cited.get("metadata"))?))
+        };
+        Self { by_marker, by_offset: citations.filter_map(cited).collect() }
     }
 
     /// `offsets` is where the marker starts, in characters and in UTF-16 units: exports count in either.
     fn write(&self, marker: &str, offsets: [usize; 2], text: &mut String) {
-        let reference = self.by_marker.get(marker).copied();
+        let reference = self.by_marker.get(marker);
         if let Some(words) = shown_words(marker, reference) {
             return text.push_str(&words);
         }
-        let cited = offsets.iter().find_map(|&offset| self.by_offset.get(&(offset as u64)).copied());
-        if let Some(links) = reference.and_then(links).or_else(|| links(cited?)) {
+        let cited = offsets.iter().find_map(|&offset| self.by_offset.get(&(offset as u64)));
+        if let Some(links) = reference.and_then(|reference| reference.links.as_ref()).or(cited) {
             let space = if text.is_empty() || text.ends_with(char::is_whitespace) { "" } else { " " };
             text.push_str(&format!("{space}({links})"));
         }
@@ -88,22 +101,23 @@ impl<'a> Sources<'a> {
 }
 
 /// Markers other than citations stand for words of the sentence, such as a place's name.
-fn shown_words(marker: &str, reference: Option<&Value>) -> Option<String> {
+fn shown_words(marker: &str, reference: Option<&Reference>) -> Option<String> {
     let (kind, arguments) = marker.strip_prefix(START)?.strip_suffix(END)?.split_once(SEPARATOR)?;
     if kind.ends_with("cite") {
         return None;
     }
-    reference.and_then(|reference| text_of(&reference["alt"])).map(str::to_owned).or_else(|| {
-        let entity: Value = serde_json::from_str(arguments).ok().filter(|_| kind.ends_with("entity"))?;
-        text_of(&entity[1]).map(str::to_owned)
+    reference.and_then(|reference| reference.words.clone()).or_else(|| {
+        let entity: serde_json::Value = serde_json::from_str(arguments).ok().filter(|_| kind.ends_with("entity"))?;
+        entity[1].as_str().map(|name| name.trim().to_owned())
     })
 }
 
-fn links(source: &Value) -> Option<String> {
-    let pages = [source].into_iter().chain(list(&source["items"])).chain(list(&source["fallback_items"]));
-    let mut links: Vec<_> = pages.filter_map(|page| link(text_of(&page["url"])?, text_of(&page["title"]))).collect();
+fn links(source: Json) -> Option<String> {
+    let pages = [source].into_iter().chain(source.get("items").items()).chain(source.get("fallback_items").items());
+    let titled = |page: Json| link(&page.get("url").trimmed()?, page.get("title").trimmed().as_deref());
+    let mut links: Vec<_> = pages.filter_map(titled).collect();
     if links.is_empty() {
-        links.extend(list(&source["safe_urls"]).iter().find_map(|url| link(text_of(url)?, None)));
+        links.extend(source.get("safe_urls").items().find_map(|url| link(&url.trimmed()?, None)));
     }
     links.dedup();
     (!links.is_empty()).then(|| links.join(", "))
@@ -120,16 +134,4 @@ fn link(url: &str, title: Option<&str>) -> Option<String> {
         }
     }
     Some(format!("[{}]({address})", escape(title.unwrap_or(host))))
-}
-
-/// A page title or file name as one short line that Markdown shows as it is.
-pub fn escape(label: &str) -> String {
-    let mut escaped = String::new();
-    for character in label.chars().take(MAX_LABEL_CHARS) {
-        if "\\[]*_`<>|$~".contains(character) {
-            escaped.push('\\');
-        }
-        escaped.push(if character.is_control() { ' ' } else { character });
-    }
-    escaped
 }
