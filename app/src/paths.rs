@@ -2,6 +2,7 @@
 
 pub const SIGN_IN: &str = "/sign-in";
 pub const IMPORT: &str = "/import";
+pub const API_REFERENCE: &str = "/api/docs";
 pub const ACCOUNT: &str = "/settings";
 pub const INBOX: &str = "/inbox";
 pub const SHARES: &str = "/settings/shares";
@@ -44,6 +45,12 @@ pub fn message(id: &str, position: i64) -> String {
 pub fn parse_conversation(path: &str) -> Option<(String, Option<i64>)> {
     let mut parts = path.strip_prefix("/c/")?.split('/');
     Some((parts.next()?.to_owned(), parts.nth(1).and_then(|position| position.parse().ok())))
+}
+
+/// The same, for what someone typed or pasted: a link, or a bare id.
+pub fn named_conversation(given: &str) -> (String, Option<i64>) {
+    let given = given.trim().split(['?', '#']).next().unwrap_or_default();
+    given.find("/c/").and_then(|at| parse_conversation(&given[at..])).unwrap_or((given.to_owned(), None))
 }
 
 pub fn encode(text: &str) -> String {

@@ -26,8 +26,9 @@ CREATE TABLE credentials (
     token_hash TEXT NOT NULL UNIQUE,
     user_id BIGINT NOT NULL REFERENCES users (id),
     label TEXT,
+    read_only BOOLEAN NOT NULL,
     created_at BIGINT NOT NULL,
-    expires_at BIGINT
+    expires_at BIGINT NOT NULL
 );
 CREATE INDEX credentials_by_user ON credentials (user_id);
 
@@ -177,6 +178,7 @@ CREATE TABLE messages (
     quote_position BIGINT,
     quote_text TEXT,
     attachments TEXT,
+    tools TEXT,
     content TEXT NOT NULL,
     reasoning TEXT NOT NULL,
     PRIMARY KEY (conversation, position)
@@ -187,6 +189,16 @@ CREATE UNIQUE INDEX messages_by_import_key ON messages (conversation, import_key
 CREATE INDEX messages_by_quote ON messages (conversation, quote_position) WHERE quote_position IS NOT NULL;
 CREATE INDEX messages_pinned ON messages (conversation, position) WHERE pinned;
 CREATE INDEX messages_by_mark ON messages (conversation, mark, position) WHERE mark IS NOT NULL;
+
+CREATE TABLE tool_calls (
+    conversation BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    number BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    input TEXT NOT NULL,
+    output TEXT,
+    PRIMARY KEY (conversation, position, number)
+);
 
 CREATE TABLE attachments (
     id BIGINT NOT NULL,
@@ -207,10 +219,11 @@ CREATE TABLE annotations (
     id BIGINT NOT NULL,
     position BIGINT NOT NULL,
     reply_to BIGINT,
-    author_id BIGINT NOT NULL,
+    author_id BIGINT,
     author_name TEXT NOT NULL,
     author_guest BOOLEAN NOT NULL,
     client_id TEXT,
+    import_key TEXT,
     content TEXT NOT NULL,
     quote TEXT,
     occurrence BIGINT NOT NULL,
@@ -221,6 +234,7 @@ CREATE TABLE annotations (
     PRIMARY KEY (conversation, id)
 );
 CREATE INDEX annotations_by_message ON annotations (conversation, position);
+CREATE UNIQUE INDEX annotations_by_import_key ON annotations (conversation, import_key) WHERE import_key IS NOT NULL;
 CREATE INDEX annotations_open ON annotations (conversation, position) WHERE reply_to IS NULL AND resolved_by IS NULL;
 
 CREATE TABLE shared_texts (

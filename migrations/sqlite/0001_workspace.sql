@@ -27,14 +27,15 @@ CREATE TABLE users (
     created_at BIGINT NOT NULL
 );
 
--- Browser sessions, which expire, and API tokens, which have a label.
+-- Browser sessions, and API tokens, which have a label.
 CREATE TABLE credentials (
     id INTEGER PRIMARY KEY,
     token_hash TEXT NOT NULL UNIQUE,
     user_id BIGINT NOT NULL REFERENCES users (id),
     label TEXT,
+    read_only BOOLEAN NOT NULL,
     created_at BIGINT NOT NULL,
-    expires_at BIGINT
+    expires_at BIGINT NOT NULL
 );
 CREATE INDEX credentials_by_user ON credentials (user_id);
 
@@ -210,6 +211,8 @@ CREATE TABLE messages (
     quote_text TEXT,
     -- JSON, so that reading a page needs no join.
     attachments TEXT,
+    -- JSON: a line for each of its rows in `tool_calls`.
+    tools TEXT,
     content TEXT NOT NULL,
     reasoning TEXT NOT NULL,
     PRIMARY KEY (conversation, position)
@@ -221,9 +224,20 @@ CREATE INDEX messages_by_quote ON messages (conversation, quote_position) WHERE 
 CREATE INDEX messages_pinned ON messages (conversation, position) WHERE pinned;
 CREATE INDEX messages_by_mark ON messages (conversation, mark, position) WHERE mark IS NOT NULL;
 
+CREATE TABLE tool_calls (
+    conversation BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    number BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    input TEXT NOT NULL,
+    output TEXT,
+    PRIMARY KEY (conversation, position, number)
+);
+
 -- A fork's rows have the ids of the originals, and share their bytes.
 CREATE TABLE attachments (
     id BIGINT NOT NULL,
+    -- 0 while an import has yet to store its message.
     conversation BIGINT NOT NULL,
     -- NULL until a message lists it.
     position BIGINT,
@@ -246,10 +260,11 @@ CREATE TABLE annotations (
     position BIGINT NOT NULL,
     -- The first annotation of its thread.
     reply_to BIGINT,
-    author_id BIGINT NOT NULL,
+    author_id BIGINT,
     author_name TEXT NOT NULL,
     author_guest BOOLEAN NOT NULL,
     client_id TEXT,
+    import_key TEXT,
     content TEXT NOT NULL,
     quote TEXT,
     occurrence BIGINT NOT NULL,
@@ -260,6 +275,7 @@ CREATE TABLE annotations (
     PRIMARY KEY (conversation, id)
 );
 CREATE INDEX annotations_by_message ON annotations (conversation, position);
+CREATE UNIQUE INDEX annotations_by_import_key ON annotations (conversation, import_key) WHERE import_key IS NOT NULL;
 CREATE INDEX annotations_open ON annotations (conversation, position) WHERE reply_to IS NULL AND resolved_by IS NULL;
 
 -- A conversation's shared draft and its notes. Each is one yrs document, rewritten whole and without its deleted text.

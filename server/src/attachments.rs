@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::StatusCode;
+use axum::response::Response;
+use bytes::Bytes;
 use cothread_app::wire::{Attachment, MAX_ATTACHMENT_BYTES};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use futures::{StreamExt, stream};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
@@ -17,6 +18,7 @@ use utoipa_axum::routes;
 use crate::clock::{self, DAY};
 use crate::db::{Tx, sql};
 use crate::feed::{Edit, Hub};
+use crate::files::{PIECE_BYTES, Pieces};
 use crate::id::Id;
 use crate::input::{self, Json, Path, Query};
 use crate::problem::{Problem, Result};
@@ -28,7 +30,7 @@ const MAX_TEXT_BYTES: u64 = 8 << 20;
 /// Anyone with an open link can be a guest, so guests together get this much of a conversation.
 const MAX_GUEST_BYTES: i64 = 500 << 20;
 const KEPT_UNSENT: Duration = DAY.saturating_mul(7);
-const ESCAPED_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+const MAX_NAME_CHARS: usize = 255;
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
     OpenApiRouter::new()
@@ -58,7 +60,7 @@ async fn upload(
         VALUES ($1, $2, $3, $4, $5, $6, $7)";
     const OF_GUESTS: &str = "SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM attachments
         WHERE conversation = $1 AND (SELECT guest FROM users WHERE id = uploader)";
-    let name = input::label("file's name", name.rsplit(['/', '\\']).next().unwrap_or_default(), 255)?;
+    let name = input::label("file's name", without_folders(&name), MAX_NAME_CHARS)?;
     let (file, size) = hub.site.files.spool(body, MAX_ATTACHMENT_BYTES).await?;
     let (file, is_text) = tokio::task::spawn_blocking(move || is_text(&file).map(|is_text| (file, is_text))).await??;
     // Access may have ended while the file came.
@@ -78,7 +80,18 @@ async fn upload(
     Ok((StatusCode::CREATED, Json(Attachment { id: id.to_string(), name, size })))
 }
 
-fn is_text(mut file: &std::fs::File) -> std::io::Result<bool> {
+fn without_folders(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+/// A name for a file that came with any name at all.
+pub fn usable_name(name: &str) -> String {
+    Some(input::shortened(without_folders(name), MAX_NAME_CHARS))
+        .filter(|name| !name.is_empty())
+        .unwrap_or("file".into())
+}
+
+pub fn is_text(mut file: &std::fs::File) -> std::io::Result<bool> {
     let mut start = Vec::new();
     file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut start)?;
     file.rewind()?;
@@ -126,30 +139,28 @@ async fn download(
     viewer: Viewer,
     Path(FilePath { file }): Path<FilePath>,
 ) -> Result<Response> {
+    let (name, pieces) = open(&site, &viewer, file).await?;
+    Ok(crate::download::download(&name, "application/octet-stream", Body::from_stream(pieces)))
+}
+
+/// A file's name and bytes, as this viewer may have them.
+pub async fn open(site: &Site, viewer: &Viewer, file: Id) -> Result<(String, Pieces)> {
     const FIND: &str = "SELECT position, name, is_text FROM attachments
         WHERE id = $1 AND conversation = $2 AND (expires_at IS NULL OR uploader = $3 AND expires_at > $4)";
     let found = sql!(FIND, file, viewer.conversation(), viewer.holder(), clock::now()).optional(&site.db).await?;
     let (position, mut name, is_text): (Option<i64>, String, bool) = found.ok_or_else(Problem::not_found)?;
     let audience = viewer.audience(false);
     if audience.excerpt().is_some() {
-        let listed = audience.one(&site, position.unwrap_or(0)).await?.attachments;
+        let listed = audience.one(site, position.unwrap_or(0)).await?.attachments;
         name = listed.into_iter().find(|listed| listed.id == file.to_string()).ok_or_else(Problem::not_found)?.name;
     }
-    let body = match audience.lens(&site).await?.filter(|_| is_text) {
-        Some(lens) => {
-            let text = site.files.text(file).await?;
-            Body::from(tokio::task::spawn_blocking(move || lens.hide(&text)).await?)
-        }
-        None => Body::from_stream(site.files.get(file).await?.into_stream()),
+    let Some(lens) = audience.lens(site).await?.filter(|_| is_text) else {
+        return Ok((name, site.files.pieces(file).await?));
     };
-    let name = utf8_percent_encode(&name, ESCAPED_IN_NAME);
-    // Whatever it claims to be, it never runs on this origin.
-    let headers = [
-        (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
-        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}")),
-        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox".to_owned()),
-    ];
-    Ok((headers, body).into_response())
+    let text = site.files.text(file).await?;
+    let masked = Bytes::from(tokio::task::spawn_blocking(move || lens.hide(&text)).await?);
+    let pieces: Vec<_> = masked.chunks(PIECE_BYTES).map(|piece| Ok(masked.slice_ref(piece))).collect();
+    Ok((name, stream::iter(pieces).boxed()))
 }
 
 /// Download a file of a visitor link's excerpt, without joining.

@@ -1,21 +1,22 @@
 //! The command line. Every flag is also an environment variable.
 
+use std::io::Write;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use cothread_llm::Starter;
 use cothread_search::{Embedder, Endpoint};
 
 use crate::db::{Db, sql};
 use crate::models::{DEFAULT_WINDOW, checked_base_url};
 use crate::search::{self, EmbeddingModel};
-use crate::{accounts, serve};
+use crate::{accounts, serve, terminal};
 
 /// Shared AI conversations for teams: live, continued by anyone, found by meaning.
 #[derive(Parser)]
-#[command(name = "cothread", version, args_conflicts_with_subcommands = true)]
+#[command(name = "cothread", version, args_conflicts_with_subcommands = true, after_help = terminal::EXIT_CODES)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -40,6 +41,11 @@ enum Command {
         #[command(flatten)]
         embedding: Embedding,
     },
+    #[command(flatten)]
+    Client(terminal::Command),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example: cothread completions bash > ~/.local/share/bash-completion/completions/cothread")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]
@@ -172,13 +178,35 @@ impl Store {
     }
 }
 
+/// Gives each flag that names no environment variable the one that goes with its name.
+fn with_variables(command: clap::Command) -> clap::Command {
+    let with_variable = |flag: clap::Arg| match flag.get_long().filter(|_| flag.get_env().is_none()) {
+        Some(name) => {
+            let variable = format!("COTHREAD_{}", name.to_uppercase().replace('-', "_"));
+            flag.env(variable).hide_env(true)
+        }
+        None => flag,
+    };
+    command.mut_args(with_variable).mut_subcommands(with_variables)
+}
+
 impl Cli {
+    pub fn read() -> Self {
+        Self::from_arg_matches(&with_variables(Self::command()).get_matches()).unwrap_or_else(|error| error.exit())
+    }
+
     pub async fn run(self) -> Result<()> {
         match self.command {
             None => serve::serve(self.serve).await,
             Some(Command::Serve(options)) => serve::serve(*options).await,
             Some(Command::User(UserCommand::Add { name, admin, store })) => add_user(&store, &name, admin).await,
             Some(Command::User(UserCommand::ResetPassword { name, store })) => reset_password(&store, &name).await,
+            Some(Command::Client(command)) => command.run().await,
+            Some(Command::Completions { shell }) => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "cothread", &mut script);
+                Ok(std::io::stdout().write_all(&script)?)
+            }
             Some(Command::Reindex { vectors, store, embedding }) => {
                 search::reindex(store.open_existing().await?, &store.data_dir, embedding.model(), vectors).await
             }

@@ -5,14 +5,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use axum::body::{Body, HttpBody};
-use futures::StreamExt;
+use bytes::Bytes;
+use futures::stream::{self, BoxStream, StreamExt};
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
-use object_store::{GetResult, ObjectStore, ObjectStoreExt};
+use object_store::{ObjectStore, ObjectStoreExt};
 use tokio::io::AsyncWriteExt;
 
 use crate::id::Id;
 use crate::problem::{Problem, Result};
+
+/// A multiple of three, so that pieces can be turned into Base64 one by one.
+pub const PIECE_BYTES: usize = 3 << 18;
+
+pub type Pieces = BoxStream<'static, Result<Bytes>>;
 
 #[derive(Clone)]
 pub struct Files {
@@ -29,6 +35,11 @@ impl Files {
         Ok(Self { store: Arc::new(store), uploads: Arc::new(data_dir.to_owned()) })
     }
 
+    /// The folder for nameless temporary files.
+    pub fn scratch(&self) -> &Path {
+        &self.uploads
+    }
+
     /// Takes an upload into a nameless file, and returns that and its size.
     pub async fn spool(&self, body: Body, most_bytes: u64) -> Result<(std::fs::File, u64)> {
         let limit = match most_bytes >> 30 {
@@ -39,7 +50,7 @@ impl Files {
         if body.size_hint().lower() > most_bytes {
             return Err(too_large());
         }
-        let mut file = tokio::fs::File::from_std(tempfile::tempfile_in(&*self.uploads)?);
+        let mut file = tokio::fs::File::from_std(tempfile::tempfile_in(self.scratch())?);
         let (mut chunks, mut total) = (body.into_data_stream(), 0);
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(|_| Problem::invalid("bad_file", "The upload broke off. Nothing was stored."))?;
@@ -62,13 +73,21 @@ impl Files {
         Ok(writer.shutdown().await?)
     }
 
-    pub async fn get(&self, id: Id) -> Result<GetResult> {
-        Ok(self.store.get(&id.to_string().into()).await?)
+    /// Every piece but the last has [`PIECE_BYTES`].
+    pub async fn pieces(&self, id: Id) -> Result<Pieces> {
+        let (store, path) = (self.store.clone(), object_store::path::Path::from(id.to_string()));
+        let size = store.head(&path).await?.size;
+        let piece = move |start: u64| {
+            let (store, path) = (store.clone(), path.clone());
+            async move { Ok(store.get_range(&path, start..size.min(start + PIECE_BYTES as u64)).await?) }
+        };
+        Ok(stream::iter((0..size).step_by(PIECE_BYTES)).then(piece).boxed())
     }
 
     /// For a file that was found to be text when it came.
     pub async fn text(&self, id: Id) -> Result<String> {
-        String::from_utf8(self.get(id).await?.bytes().await?.into()).map_err(Problem::internal)
+        let bytes = self.store.get(&id.to_string().into()).await?.bytes().await?;
+        String::from_utf8(bytes.into()).map_err(Problem::internal)
     }
 
     pub async fn erase(&self, id: Id) -> Result<()> {

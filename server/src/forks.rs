@@ -30,10 +30,12 @@ async fn fork(
     const COLUMNS: &str =
         "position, author_type, author_id, author_name, author_guest, reply_to, ask, deleted, replaced,
         model, trouble, last_error, created_at, edited_at, mark, marked_by, quote_position, quote_text, attachments,
-        pinned, content, reasoning";
+        tools, pinned, content, reasoning";
     const FILES: &str = "INSERT INTO attachments (id, conversation, position, uploader, name, size, is_text)
         SELECT id, $2, position, uploader, name, size, is_text FROM attachments
         WHERE conversation = $1 AND position <= $3 AND expires_at IS NULL";
+    const CALLS: &str = "INSERT INTO tool_calls (conversation, position, number, name, input, output)
+        SELECT $2, position, number, name, input, output FROM tool_calls WHERE conversation = $1 AND position <= $3";
     const STAGES: &str = "INSERT INTO stages (conversation, first, last, position, title, outdated)
         SELECT $2, first, last, position, title, outdated FROM stages WHERE conversation = $1 AND position <= $3 AND last <= $3";
     const LINK: &str = "UPDATE conversations SET forked_from = $1, forked_through = $3,
@@ -59,7 +61,7 @@ async fn fork(
     let mut edit = Edit::of(&hub, origin).await?;
     let new = NewConversation { id, title: None, import_key: None, created_at: clock::now() };
     conversations::create(&mut edit, viewer.caller.id, &[new]).await?;
-    for text in [messages.into(), std::borrow::Cow::from(FILES), STAGES.into(), LINK.into()] {
+    for text in [messages.into(), std::borrow::Cow::from(FILES), CALLS.into(), STAGES.into(), LINK.into()] {
         sql!(text, origin, id, position).run(&mut edit.tx).await?;
     }
     let answered = point.question().filter(|_| point.status != Status::Failed && !point.content.is_empty());

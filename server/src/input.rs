@@ -1,13 +1,15 @@
 //! Reads requests, and answers bad ones with a problem document.
 
 use axum::extract::{FromRequest, FromRequestParts, Request};
-use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use cothread_app::Language;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::clock::{self, NEVER};
 use crate::db::storable;
 use crate::id::Id;
 use crate::problem::{Problem, Result};
@@ -59,10 +61,27 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
     }
 }
 
+/// The one that the reader chose in Settings, else their browser's.
+pub fn language(headers: &HeaderMap) -> Language {
+    let accepted = headers.get(header::ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    Language::negotiate(cookie_value(headers, Language::COOKIE).as_deref().unwrap_or(accepted))
+}
+
+pub fn cookie_value(headers: &HeaderMap, name: &str) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let found = lines.flat_map(cookie::Cookie::split_parse).flatten().find(|cookie| cookie.name() == name)?;
+    Some(found.value().to_owned())
+}
+
 /// `text` on one line, with single spaces.
 pub fn one_line(text: &str) -> String {
     let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
     storable(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
+}
+
+/// A label that can't be refused: on one line, and cut to its limit.
+pub fn shortened(text: &str, most_chars: usize) -> String {
+    one_line(text).chars().take(most_chars).collect()
 }
 
 /// Names that differ only in case, width or spacing are the same name.
@@ -86,6 +105,15 @@ pub fn client_id(id: &str) -> Result<String> {
     const MOST_BYTES: usize = 512;
     let detail = || Problem::invalid("bad_request", format!("`client_id` must have from 1 to {MOST_BYTES} bytes."));
     (1..=MOST_BYTES).contains(&id.len()).then(|| storable(id.to_owned())).ok_or_else(detail)
+}
+
+/// An `expires_at`. With none, it never comes.
+pub fn expiry(given: Option<&str>) -> Result<i64> {
+    let Some(given) = given else { return Ok(NEVER) };
+    let refusal = |cause| Problem::invalid("bad_expiry", format!("`expires_at` {cause}."));
+    let at = given.trim().parse::<jiff::Timestamp>();
+    let at = at.map_err(|_| refusal("must be a date and a time with its zone, such as 2030-01-31T18:00:00Z"))?;
+    Some(at.as_millisecond()).filter(|at| *at > clock::now()).ok_or_else(|| refusal("is in the past"))
 }
 
 /// A page size from 1 to `most`.

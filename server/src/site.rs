@@ -4,8 +4,8 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::extract::{FromRef, FromRequestParts};
-use axum::http::header;
 use axum::http::request::Parts;
+use axum::http::{HeaderMap, header};
 
 use crate::db::Db;
 use crate::files::Files;
@@ -44,14 +44,19 @@ where
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Infallible> {
-        let header = |name| parts.headers.get(name).and_then(|value| value.to_str().ok());
+        Ok(Self::of(&Site::from_ref(state), &parts.headers))
+    }
+}
+
+impl BaseUrl {
+    pub fn of(site: &Site, headers: &HeaderMap) -> Self {
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
         // A proxy may rewrite the host, but it leaves the browser's origin and referrer alone.
         let seen_by_browser = || {
             let page = url::Url::parse(header(header::ORIGIN).or(header(header::REFERER))?).ok()?;
             page.scheme().starts_with("http").then(|| page.origin().ascii_serialization())
         };
-        let public = Site::from_ref(state).public_url.map(|url| url.to_string());
         let by_host = || format!("http://{}", header(header::HOST).unwrap_or("localhost"));
-        Ok(Self(public.or_else(seen_by_browser).unwrap_or_else(by_host)))
+        Self(site.public_url.as_deref().map(str::to_owned).or_else(seen_by_browser).unwrap_or_else(by_host))
     }
 }

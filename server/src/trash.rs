@@ -19,8 +19,9 @@ use crate::{attachments, clock, messages, together};
 /// Erased a few rows at a time, so that a large conversation holds up nobody's posts.
 const ROWS_AT_ONCE: i64 = 500;
 /// Each large table, its key within a conversation, and which rows go. Streams still need the change that ends them.
-const LARGE_TABLES: [(&str, &str, &str); 8] = [
+const LARGE_TABLES: [(&str, &str, &str); 9] = [
     ("messages", "position", "TRUE"),
+    ("tool_calls", "position", "TRUE"),
     ("snapshots", "reply", "TRUE"),
     ("folds", "through", "TRUE"),
     ("stages", "first", "TRUE"),

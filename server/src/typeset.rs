@@ -75,7 +75,9 @@ pub async fn add_html(mut messages: Vec<Message>) -> Result<Vec<Message>> {
             && text.len() <= MAX_MESSAGE_BYTES
             && markdown::may_need_typesetting(text)
         {
-            let key: [u8; 32] = Sha256::digest(text).into();
+            let breaks = message.tools.iter().flat_map(|call| call.at.to_le_bytes());
+            let shape: Vec<u8> = text.len().to_le_bytes().into_iter().chain(breaks).collect();
+            let key: [u8; 32] = Sha256::new().chain_update(shape).chain_update(text).finalize().into();
             message.html = RENDERED.get(&key);
             if message.html.is_none() {
                 missing.push((index, key));
@@ -87,7 +89,7 @@ pub async fn add_html(mut messages: Vec<Message>) -> Result<Vec<Message>> {
     }
     let render = move || {
         for (index, key) in missing {
-            let html = markdown::render(&messages[index].content, Some(&Server));
+            let html = markdown::render_parts(&messages[index], Some(&Server));
             RENDERED.insert(key, html.clone());
             messages[index].html = Some(html);
         }

@@ -12,12 +12,12 @@ pub struct Selected {
     pub range: Range,
 }
 
-/// The text nodes that the message's own words are in, which leaves out code's headers and typeset maths.
+/// The text nodes that the message's own words are in, which leaves out code's headers, tool calls and typeset maths.
 fn text_nodes(parent: &Node, found: &mut Vec<Node>) {
     for child in std::iter::successors(parent.first_child(), Node::next_sibling) {
         match child.node_name().as_str() {
             "#text" => found.push(child),
-            "FIGCAPTION" | "math" => {}
+            "FIGCAPTION" | "DETAILS" | "math" => {}
             _ => text_nodes(&child, found),
         }
     }

@@ -10,6 +10,10 @@ use comrak::{Arena, Options, html};
 pub use passages::{Passages, counts_in_a_passage, plain, squeezed};
 
 use crate::paths;
+use crate::wire::Message;
+
+/// Stands between the parts of a rendered message. Text can't render as a comment.
+const PART_BREAK: &str = "<!--tools-->";
 
 /// Quotes and lists nested deeper than this are shown as plain text, because browsers give up on them.
 const MAX_DEPTH: usize = 100;
@@ -35,6 +39,42 @@ pub fn render(text: &str, typesetter: Option<&dyn Typesetter>) -> String {
     html::format_document_with_formatter(root, &options, &mut out, &Default::default(), format_node, typesetter)
         .expect("a String takes every write");
     out
+}
+
+/// What a message's `html` holds.
+pub fn render_parts(message: &Message, typesetter: Option<&dyn Typesetter>) -> String {
+    message.parts().into_iter().map(|part| render(part, typesetter)).collect::<Vec<_>>().join(PART_BREAK)
+}
+
+/// One of a message's parts, as the server rendered it if it did.
+pub fn part(message: &Message, index: usize) -> String {
+    match &message.html {
+        Some(html) => html.split(PART_BREAK).nth(index).unwrap_or_default().to_owned(),
+        None => render(message.parts().get(index).unwrap_or(&""), None),
+    }
+}
+
+/// `text` as a code block.
+pub fn fenced(text: &str) -> String {
+    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+/// `text`, such that a block that it leaves open doesn't swallow what follows it in a document.
+pub fn closed(text: &str) -> String {
+    let (arena, text) = (Arena::new(), text.trim_end());
+    if !text.contains(['`', '~', '<', '$', '\\']) {
+        return text.to_owned();
+    }
+    let root = comrak::parse_document(&arena, &format!("{text}\n\n# next"), &options());
+    match root.last_child().map(|last| last.data().value.clone()) {
+        Some(NodeValue::Heading(_)) => text.to_owned(),
+        Some(NodeValue::CodeBlock(block)) => {
+            format!("{text}\n{}", char::from(block.fence_char).to_string().repeat(block.fence_length))
+        }
+        _ => fenced(text),
+    }
 }
 
 fn format_node(
@@ -209,6 +249,13 @@ mod tests {
         );
         assert_eq!(references("(#1, #20) and https://example.com/c/1f/m/3"), 3);
         assert_eq!(references("`#1` a#2 #3d #0 #112233 [#4](https://example.com) https://example.com/c/1f"), 0);
+    }
+
+    #[test]
+    fn an_open_block_is_closed() {
+        assert_eq!(super::closed("a\n\n~~~~rust\nlet b"), "a\n\n~~~~rust\nlet b\n~~~~");
+        assert_eq!(super::closed("<!-- ``` open"), "````\n<!-- ``` open\n````");
+        assert_eq!(super::closed("```\na\n```\n"), "```\na\n```");
     }
 
     #[test]

@@ -6,8 +6,8 @@ use leptos_router::params::ParamsMap;
 
 use super::workspace::Workspace;
 use crate::browser::stream::{self, News};
-use crate::texts::{sharing, texts};
-use crate::widgets::{attachments, avatar, hint, icon, named, page_title, quoted, time};
+use crate::texts::{sharing, texts, transfer};
+use crate::widgets::{attachments, avatar, exports, hint, icon, named, page_title, quoted, time};
 use crate::wire::{Event, Message, MessagePage, Status};
 use crate::{api, markdown};
 
@@ -36,7 +36,7 @@ pub fn excerpt(base: String, title: String, page: MessagePage, reload: Callback<
         });
     });
     let edge = |side, position: i64, label| view! { <p class="edge"><a href=format!("?{side}={position}") rel="external">{label}</a></p> };
-    let heading = title.clone();
+    let (heading, downloads) = (title.clone(), exports(&base));
     view! {
         {page_title(move || title.clone())}
         <article class="excerpt">
@@ -48,6 +48,7 @@ pub fn excerpt(base: String, title: String, page: MessagePage, reload: Callback<
             </ol>
             {move || messages.read().is_empty().then(|| hint(sharing().nothing_yet))}
             {later.map(|last| edge("after", last, t.load_newer))}
+            <details class="saving"><summary>{transfer().save_a_copy}</summary>{downloads}</details>
         </article>
     }
     .into_any()

@@ -23,12 +23,14 @@ mod search;
 mod sharing;
 mod table;
 pub mod together;
+mod transfer;
 
 pub use memory::memory;
 pub use review::review;
 pub use search::search;
 pub use sharing::sharing;
 pub use table::texts;
+pub use transfer::transfer;
 
 use crate::api;
 use crate::boot::{Language, boot};
@@ -57,6 +59,7 @@ pub fn explain(error: &api::Error) -> String {
         _ if boot().language == Language::English => return detail.clone(),
         "not_found" => "内容不存在，或你没有访问权限。",
         "forbidden" => "你没有权限执行此操作。",
+        "read_only" => "此令牌只读，不能执行此操作。",
         "signed_out" => "请先登录。",
         "wrong_password" => "名字或密码不正确。",
         "name_taken" => "这个名字已有人使用，请换一个。",

@@ -96,7 +96,7 @@ texts! {
         "“{}”将立即对所有人消失。30 天内可从回收站恢复，但免登录的链接不会恢复。";
     home_title: "What are you working on?", "今天在忙什么？";
     home_lead: "A conversation is private until you share it.", "对话默认仅你可见，分享后同事即可加入。";
-    home_import: "Import from ChatGPT", "从 ChatGPT 导入";
+    home_import: "Import your history", "导入历史对话";
 
     // The composer
     message: "Message", "消息";
@@ -172,28 +172,8 @@ texts! {
     // Search
     search: "Search", "搜索";
 
-    // Import
     import: "Import", "导入";
-    import_lead: "Imported conversations are private to you. Importing a file again adds only what is new.",
-        "导入的对话仅你可见。重复导入同一文件只会添加新内容。";
-    choose_file: "Choose a file, or drop it here", "选择文件，或拖放到这里";
-    import_formats: "ChatGPT's conversations.json, or JSON Lines", "ChatGPT 的 conversations.json，或 JSON Lines";
     uploading: "Uploading:", "上传中：";
-    importing: "Importing:", "导入中：";
-    imported: "Imported {} in {}", "已导入 {}，共 {}";
-    one_conversation: "1 conversation", "1 个对话";
-    n_conversations: "{} conversations", "{} 个对话";
-    nothing_new: "Everything in this file was here already", "此文件的内容都已导入过";
-    nothing_imported: "Nothing could be imported", "没有可导入的内容";
-    left_out: "Left out", "未导入的内容";
-    and_more: "and {} more", "另有 {} 项";
-    from_chatgpt: "From ChatGPT", "从 ChatGPT 导入";
-    from_chatgpt_steps: "In ChatGPT, open Settings → Data controls → Export data. Unpack the zip that it e-mails you, and choose conversations.json.",
-        "在 ChatGPT 中打开“设置 → 数据管理 → 导出数据”，解压邮件中的压缩包，然后选择 conversations.json。";
-    plain_format: "From anywhere else", "从其他来源导入";
-    plain_format_lead: "Write one message on each line. The time and the role are optional.", "每行一条消息，time 和 role 可省略。";
-    plain_format_sample: r#"{"conversation": "Title", "author": "Name", "text": "Hello", "time": "2026-05-08T13:56:00Z", "role": "user"}"#,
-        r#"{"conversation": "标题", "author": "名字", "text": "你好", "time": "2026-05-08T13:56:00Z", "role": "user"}"#;
 
     // Settings
     settings: "Settings", "设置";
@@ -209,12 +189,7 @@ texts! {
     new_password: "New password", "新密码";
     change_password: "Change password", "修改密码";
     password_changed: "Your password has been changed.", "密码已修改。";
-    api_tokens: "API tokens", "API 令牌";
-    api_tokens_lead: "A token lets a program do whatever you can.", "程序持有令牌即可执行你能做的一切操作。";
-    token_label: "What it is for", "用途";
-    create_token: "Create token", "创建令牌";
     shown_once: "Copy it now: it won't be shown again.", "请立即复制，之后不会再显示。";
-    revoke_token_warning: "Programs that use “{}” will stop working.", "使用“{}”的程序将无法继续工作。";
     admin: "Admin", "管理员";
     disable: "Disable", "停用";
     enable: "Enable", "启用";

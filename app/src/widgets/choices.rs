@@ -33,6 +33,13 @@ pub fn select(
     .into_any()
 }
 
+/// A select in a form, under its label.
+pub fn labelled_select(label: &'static str, options: &[(&str, &str)], chosen: RwSignal<String>) -> AnyView {
+    let options = options.iter().map(|(value, label)| (value.to_string(), label.to_string())).collect();
+    let select = select(label.into(), options, chosen.into(), move |value| chosen.set(value));
+    view! { <label class="field"><span>{label}</span>{select}</label> }.into_any()
+}
+
 pub fn text_input(label: &'static str, placeholder: Signal<String>, text: RwSignal<String>) -> AnyView {
     view! {
         <label class="field">

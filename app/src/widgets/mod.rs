@@ -7,7 +7,7 @@ mod form;
 mod loaded;
 mod time;
 
-pub use choices::{check, chip, select, text_input};
+pub use choices::{check, chip, labelled_select, select, text_input};
 pub use dialog::{confirm, dialog};
 pub use floating::{Item, item, menu, selection_bubble};
 pub use form::{Fields, Task, field, form, password_field};
@@ -15,11 +15,11 @@ use icondata_core::Icon;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 pub use loaded::{Data, failed_page, load, load_all, loaded};
-pub use time::time;
+pub use time::{hours_from_now, time};
 
 use crate::browser::{self, clipboard};
 use crate::markdown;
-use crate::texts::{fill, review, texts};
+use crate::texts::{fill, review, texts, transfer};
 use crate::wire::{Attachment, Progress, Quote};
 
 pub fn icon(icon: Icon) -> AnyView {
@@ -111,14 +111,35 @@ pub fn quoted(href: String, quote: Quote) -> AnyView {
 /// `base` is the API's address of the conversation or the link.
 pub fn attachments(base: &str, files: &[Attachment]) -> AnyView {
     let file = |file: &Attachment| {
-        let size = match file.size {
-            ..1_000_000 => format!("{} kB", (file.size + 999) / 1000),
-            bytes => format!("{}.{} MB", bytes / 1_000_000, bytes / 100_000 % 10),
-        };
         let href = format!("{}{base}/attachments/{}", crate::api::BASE, file.id);
-        view! { <a class="chip" href=href download rel="external">{icon(icondata_lu::LuPaperclip)}<span>{file.name.clone()}</span><small>{size}</small></a> }
+        let picture = file.image_type().map(|_| view! { <img src=href.clone() alt="" loading="lazy" /> });
+        let class = if picture.is_some() { "chip pictured" } else { "chip" };
+        view! {
+            <a class=class href=href download rel="external">
+                {picture}{icon(icondata_lu::LuPaperclip)}<span>{file.name.clone()}</span><small>{file.readable_size()}</small>
+            </a>
+        }
     };
     (!files.is_empty()).then(|| view! { <p class="chips">{files.iter().map(file).collect_view()}</p> }).into_any()
+}
+
+/// A link that downloads what the API gives at `path`.
+pub fn download(path: &str, label: &'static str, note: &'static str) -> AnyView {
+    view! {
+        <a class="download" href=format!("{}{path}", crate::api::BASE) download rel="external">
+            {icon(icondata_lu::LuDownload)}<strong>{label}</strong><span class="hint">{note}</span>
+        </a>
+    }
+    .into_any()
+}
+
+/// `base` is the API's address of the conversation or the link.
+pub fn exports(base: &str) -> AnyView {
+    let t = transfer();
+    let formats =
+        [("markdown", t.markdown, t.markdown_note), ("html", t.html, t.html_note), ("json", t.json, t.json_note)];
+    let links = formats.map(|(format, label, note)| download(&format!("{base}/export?format={format}"), label, note));
+    view! { <div class="downloads">{Vec::from(links)}</div> }.into_any()
 }
 
 pub fn notice(picture: Icon, content: AnyView) -> AnyView {

@@ -37,3 +37,9 @@ pub fn time(rfc3339: String) -> AnyView {
     });
     view! { <time datetime=rfc3339 node_ref=node>{utc}</time> }.into_any()
 }
+
+/// In RFC 3339. `None` unless `hours` is a number.
+pub fn hours_from_now(hours: &str) -> Option<String> {
+    let at = Date::now() + f64::from(hours.parse::<u32>().ok()?) * 3_600_000.0;
+    Some(Date::new(&at.into()).to_iso_string().into())
+}

@@ -63,11 +63,20 @@ wire! {
     #[serde(deny_unknown_fields)]
     pub struct NewToken {
         pub label: String,
+        /// It can change nothing, and can't list links.
+        #[serde(default)]
+        pub read_only: bool,
+        /// An RFC 3339 time. A token that is made with another one expires no later than that.
+        #[serde(default)]
+        pub expires_at: Option<String>,
     }
 
     pub struct ApiToken {
         pub id: String,
         pub label: String,
+        pub read_only: bool,
+        pub expires_at: Option<String>,
+        pub expired: bool,
         pub created_at: String,
         /// Given once, when the token is made.
         pub token: Option<String>,

@@ -1,6 +1,6 @@
 //! Messages, and what can be done to them.
 
-use super::{Annotation, Mark, Usage};
+use super::{Annotation, Mark, ToolUse, Usage};
 
 /// The longest message, in UTF-8 bytes.
 pub const MAX_MESSAGE_BYTES: usize = 2 << 20;
@@ -18,6 +18,7 @@ wire! {
         /// Markdown. Empty once deleted.
         pub content: String,
         /// With `html=true`, for a finished message that holds code or maths: the content, rendered.
+        /// `<!--tools-->` stands wherever tools were called.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub html: Option<String>,
         #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -53,6 +54,9 @@ wire! {
         pub quote: Option<Quote>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub attachments: Vec<Attachment>,
+        /// For a reply, in the order of the calls. `tools/{number}` gives one in full, from 0.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub tools: Vec<ToolUse>,
         /// It goes into every later context.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub pinned: bool,
@@ -183,7 +187,56 @@ impl Message {
         self.author_type == AuthorType::System
     }
 
+    /// Each run of tool calls that no text comes between, as their numbers.
+    pub fn tool_runs(&self) -> Vec<std::ops::Range<usize>> {
+        let mut next = 0;
+        let run = |calls: &[ToolUse]| {
+            next += calls.len();
+            next - calls.len()..next
+        };
+        self.tools.chunk_by(|one, other| one.at == other.at).map(run).collect()
+    }
+
+    /// The text before each run of tool calls, and that after the last.
+    pub fn parts(&self) -> Vec<&str> {
+        let (mut parts, mut from) = (Vec::new(), 0);
+        for run in self.tool_runs() {
+            let to = self.content.floor_char_boundary(self.tools[run.start].at as usize).max(from);
+            parts.push(&self.content[from..to]);
+            from = to;
+        }
+        parts.push(&self.content[from..]);
+        parts
+    }
+
     pub fn is_by(&self, user_id: &str) -> bool {
         self.author.id.as_deref() == Some(user_id)
+    }
+}
+
+impl Attachment {
+    /// The media type, if it is a picture that browsers show and that can hold no script.
+    pub fn image_type(&self) -> Option<&'static str> {
+        match self.name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "png" => Some("image/png"),
+            "jpg" | "jpeg" => Some("image/jpeg"),
+            "gif" => Some("image/gif"),
+            "webp" => Some("image/webp"),
+            _ => None,
+        }
+    }
+
+    pub fn readable_size(&self) -> String {
+        match self.size {
+            ..1_000_000 => format!("{} kB", (self.size + 999) / 1000),
+            bytes => format!("{}.{} MB", bytes / 1_000_000, bytes / 100_000 % 10),
+        }
+    }
+}
+
+impl Author {
+    /// For where a name stands alone, outside the pages. A guest can call themselves anything.
+    pub fn vouched_name(&self) -> String {
+        if self.guest { format!("{} (guest)", self.name) } else { self.name.clone() }
     }
 }

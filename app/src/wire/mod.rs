@@ -20,6 +20,8 @@ mod model;
 mod search;
 mod share;
 mod together;
+mod tool;
+mod transfer;
 
 pub use account::*;
 pub use annotation::*;
@@ -32,6 +34,8 @@ pub use model::*;
 pub use search::*;
 pub use share::*;
 pub use together::*;
+pub use tool::*;
+pub use transfer::*;
 
 /// A request signed by the browser's cookie must carry this header to change anything.
 pub const CSRF_HEADER: &str = "x-requested-with";
@@ -58,26 +62,6 @@ wire! {
     pub struct Progress {
         pub done: u64,
         pub total: u64,
-    }
-
-    pub struct ImportReport {
-        pub conversations: Vec<ImportedConversation>,
-        pub skipped: Vec<Skipped>,
-    }
-
-    pub struct ImportedConversation {
-        pub id: String,
-        pub title: String,
-        /// How many messages the file holds for it.
-        pub messages: u32,
-        /// How many of those were not there before.
-        pub added: u32,
-    }
-
-    pub struct Skipped {
-        pub title: Option<String>,
-        pub place: String,
-        pub reason: String,
     }
 }
 

@@ -25,8 +25,10 @@ pub type SetCookie = [(HeaderName, String); 1];
 
 /// Returns the token, and the header that gives it to a browser.
 pub async fn start_session(tx: &mut Tx, user: Id, base: &BaseUrl) -> Result<(String, SetCookie)> {
-    sql!("DELETE FROM credentials WHERE user_id = $1 AND expires_at < $2", user, clock::now()).run(&mut *tx).await?;
-    let session = credentials::issue(tx, user, None, Some(clock::after(IDLE_LIFE))).await?;
+    const ENDED: &str = "DELETE FROM credentials WHERE user_id = $1 AND label IS NULL AND expires_at < $2";
+    sql!(ENDED, user, clock::now()).run(&mut *tx).await?;
+    let terms = credentials::Terms { label: None, read_only: false, expires_at: clock::after(IDLE_LIFE) };
+    let session = credentials::issue(tx, user, terms).await?;
     let token = session.token.unwrap_or_default();
     Ok((token.clone(), cookie((SESSION_COOKIE.into(), token), 400, base)))
 }
@@ -34,7 +36,9 @@ pub async fn start_session(tx: &mut Tx, user: Id, base: &BaseUrl) -> Result<(Str
 /// Pushes a session's end back, at most once a day.
 pub async fn renew_session(db: &Db, caller: &Caller) -> Result<()> {
     let ends: Option<i64> =
-        sql!("SELECT expires_at FROM credentials WHERE token_hash = $1", &caller.token_hash).one(db).await?;
+        sql!("SELECT expires_at FROM credentials WHERE token_hash = $1 AND label IS NULL", &caller.token_hash)
+            .optional(db)
+            .await?;
     if ends.is_some_and(|ends| ends < clock::after(IDLE_LIFE - DAY)) {
         const RENEW: &str = "UPDATE credentials SET expires_at = $2 WHERE token_hash = $1";
         sql!(RENEW, &caller.token_hash, clock::after(IDLE_LIFE)).run(db).await?;

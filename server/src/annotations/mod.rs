@@ -6,7 +6,7 @@ mod routes;
 use std::ops::RangeInclusive;
 
 use cothread_app::markdown::Passages;
-pub use routes::routes;
+pub use routes::{MAX_PER_MESSAGE, routes};
 
 use crate::db::sql;
 use crate::feed::{Change, Edit};

@@ -22,7 +22,7 @@ use crate::quoting::Passage;
 use crate::site::Site;
 use crate::viewer::{Collaborator, Contributor, MessagePath};
 
-const MAX_PER_MESSAGE: usize = 1000;
+pub const MAX_PER_MESSAGE: usize = 1000;
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
     OpenApiRouter::new()
@@ -162,7 +162,7 @@ async fn concerned(
     thread: Option<Id>,
 ) -> Result<Vec<(Id, NoticeKind)>> {
     const IN_THREAD: &str = "SELECT DISTINCT author_id FROM annotations
-        WHERE conversation = $1 AND position = $2 AND (id = $3 OR reply_to = $3) AND NOT deleted";
+        WHERE conversation = $1 AND position = $2 AND (id = $3 OR reply_to = $3) AND NOT deleted AND author_id IS NOT NULL";
     const AUTHOR: &str =
         "SELECT author_id FROM messages WHERE conversation = $1 AND position = $2 AND author_id IS NOT NULL";
     let (people, kind) = match thread {

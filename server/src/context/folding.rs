@@ -3,9 +3,11 @@
 use cothread_app::wire::{Folding, FoldingUnit};
 
 use super::lines::{Line, USABLE, columns};
-use crate::db::{Db, On, record, sql};
+use crate::db::{Db, On, Tx, record, sql};
 use crate::id::Id;
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
+
+const MAX_UNFOLDED: i64 = 500;
 
 record! {
     pub struct Fold {
@@ -42,6 +44,33 @@ impl Settings {
         let folding = folding.map_or(Ok(Folding::USUAL), |json| serde_json::from_str(&json))?;
         Ok(Self { cursor, folding, corrections, corrected_by, corrected_seq })
     }
+
+    pub async fn store(self, tx: &mut Tx, conversation: Id) -> Result<()> {
+        const TEXT: &str = "INSERT INTO memories (conversation, folding, corrections, corrected_by, corrected_seq)
+            VALUES ($1, $2, $3, $4, $5) ON CONFLICT (conversation) DO UPDATE SET folding = excluded.folding,
+            corrections = excluded.corrections, corrected_by = excluded.corrected_by, corrected_seq = excluded.corrected_seq";
+        let Self { folding, corrections, corrected_by, corrected_seq, .. } = self;
+        sql!(TEXT, conversation, serde_json::to_string(&folding)?, corrections, corrected_by, corrected_seq)
+            .run(tx)
+            .await?;
+        Ok(())
+    }
+}
+
+pub fn checked(folding: Folding) -> Result<Folding> {
+    let Folding { after, keep, unit } = folding;
+    let (most, unit) = match unit {
+        FoldingUnit::Turns => (after.saturating_sub(2) / 2, "turns"),
+        FoldingUnit::Messages => (after.saturating_sub(2), "messages"),
+    };
+    let fault = if !(4..=MAX_UNFOLDED).contains(&after) {
+        format!("Folding can start after 4 to {MAX_UNFOLDED} messages, not {after}.")
+    } else if !(1..=most).contains(&keep) {
+        format!("A fold after {after} messages can keep 1 to {most} {unit}, not {keep}.")
+    } else {
+        return Ok(folding);
+    };
+    Err(Problem::invalid("bad_folding", fault))
 }
 
 /// The newest `limit` usable lines between two positions, by rising position.

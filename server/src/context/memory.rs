@@ -1,18 +1,15 @@
 //! The routes by which people read and correct the summary, and say when to fold.
 
 use axum::extract::State;
-use cothread_app::wire::{Folding, FoldingUnit, MAX_CORRECTIONS_CHARS, Memory, MemoryFields, Pinned};
+use cothread_app::wire::{MAX_CORRECTIONS_CHARS, Memory, MemoryFields, Pinned};
 
-use super::folding::Settings;
+use super::folding::{self, Settings};
 use super::{Contexts, pins};
-use crate::db::sql;
 use crate::feed::{Change, Edit};
 use crate::headline::headline;
 use crate::input::{self, Json};
 use crate::problem::{Problem, Result};
 use crate::viewer::{Collaborator, Contributor};
-
-const MAX_UNFOLDED: i64 = 500;
 
 /// Read what the next question's context will start from: the summary, its corrections, and the pinned messages.
 #[utoipa::path(get, path = "/conversations/{id}/memory", tag = "context", responses((status = 200, body = Memory)))]
@@ -48,9 +45,6 @@ pub async fn change_memory(
     viewer: Contributor,
     Json(fields): Json<MemoryFields>,
 ) -> Result<Json<Memory>> {
-    const STORE: &str = "INSERT INTO memories (conversation, folding, corrections, corrected_by, corrected_seq)
-        VALUES ($1, $2, $3, $4, $5) ON CONFLICT (conversation) DO UPDATE SET folding = excluded.folding,
-        corrections = excluded.corrections, corrected_by = excluded.corrected_by, corrected_seq = excluded.corrected_seq";
     if fields.folding.is_some() && !viewer.is_owner() {
         return Err(Problem::forbidden("Only the owner can say when messages are folded."));
     }
@@ -59,7 +53,7 @@ pub async fn change_memory(
     let mut settings = Settings::of((&mut edit.tx).into(), conversation).await?;
     let seq = edit.record(conversation, Change::Memory, 0);
     if let Some(folding) = fields.folding {
-        settings.folding = checked(folding)?;
+        settings.folding = folding::checked(folding)?;
         edit.summarise_at(conversation, edit.last_position(conversation) + 1);
     }
     if let Some(text) = fields.corrections.as_deref().map(str::trim).filter(|text| *text != settings.corrections) {
@@ -73,26 +67,7 @@ pub async fn change_memory(
         settings.corrected_by = (!text.is_empty()).then(|| viewer.caller.vouched_name());
         (settings.corrections, settings.corrected_seq) = (text.to_owned(), seq);
     }
-    let Settings { folding, corrections, corrected_by, corrected_seq, .. } = settings;
-    sql!(STORE, conversation, serde_json::to_string(&folding)?, corrections, corrected_by, corrected_seq)
-        .run(&mut edit.tx)
-        .await?;
+    settings.store(&mut edit.tx, conversation).await?;
     edit.commit().await?;
     describe(&contexts, &viewer).await
-}
-
-fn checked(folding: Folding) -> Result<Folding> {
-    let Folding { after, keep, unit } = folding;
-    let (most, unit) = match unit {
-        FoldingUnit::Turns => (after.saturating_sub(2) / 2, "turns"),
-        FoldingUnit::Messages => (after.saturating_sub(2), "messages"),
-    };
-    let fault = if !(4..=MAX_UNFOLDED).contains(&after) {
-        format!("Folding can start after 4 to {MAX_UNFOLDED} messages, not {after}.")
-    } else if !(1..=most).contains(&keep) {
-        format!("A fold after {after} messages can keep 1 to {most} {unit}, not {keep}.")
-    } else {
-        return Ok(folding);
-    };
-    Err(Problem::invalid("bad_folding", fault))
 }

@@ -10,6 +10,7 @@ pub mod room;
 mod snapshot;
 
 use cothread_app::wire::ReplyContext;
+pub use pins::MAX_PINNED;
 pub use snapshot::{Record, forget_snapshots};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;

@@ -13,7 +13,7 @@ use crate::input::{self, Json, Path};
 use crate::problem::{Problem, Result};
 use crate::viewer::{Contributor, MessagePath};
 
-const MAX_PINNED: usize = 20;
+pub const MAX_PINNED: usize = 20;
 
 /// The newest first.
 pub async fn before(db: &Db, conversation: Id, position: i64, chars: Option<usize>) -> Result<Vec<Line>> {

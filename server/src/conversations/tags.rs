@@ -14,11 +14,15 @@ use crate::problem::Result;
 use crate::site::Site;
 use crate::viewer::{Anyone, Caller};
 
-const MAX_TAGS: usize = 50;
+pub const MAX_TAGS: usize = 50;
 const MAX_TAG_CHARS: usize = 50;
 
 fn bare(tag: &str) -> &str {
     tag.trim().trim_start_matches(['#', '＃'])
+}
+
+pub fn is_valid(tag: &str) -> bool {
+    input::label("tag", bare(tag), MAX_TAG_CHARS).is_ok()
 }
 
 /// `#Data` and `data` are one tag.

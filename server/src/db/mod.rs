@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use futures::{FutureExt, TryFutureExt};
-pub use row::{Column, FromRow, Row};
+pub use row::{Column, FromRow, Row, list_from, stored_list};
 pub(crate) use row::{record, stored_by_name};
 use sqlx::pool::PoolOptions;
 use sqlx::postgres::PgConnectOptions;

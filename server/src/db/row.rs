@@ -103,3 +103,12 @@ macro_rules! stored_by_name {
 pub(crate) use stored_by_name;
 
 stored_by_name!(AuthorType, Dialect, InvitationKind, Mark, NoticeKind, Role, ShareRole, Status, Trouble);
+
+/// A list as a column holds it: JSON, or NULL while it is empty.
+pub fn stored_list(items: &[impl serde::Serialize]) -> Option<String> {
+    (!items.is_empty()).then(|| serde_json::to_string(items).expect("lists hold plain data"))
+}
+
+pub fn list_from<T: serde::de::DeserializeOwned>(stored: Option<&str>) -> Vec<T> {
+    stored.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+}

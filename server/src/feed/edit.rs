@@ -200,6 +200,7 @@ impl Edit {
             message.quote_position,
             message.quote_text.clone(),
             message.attachments.clone(),
+            message.tools.clone(),
             &message.content,
             &message.reasoning,
         ]);
@@ -223,20 +224,27 @@ impl Edit {
         self.sidebars.extend(self.hub.accounts_online());
     }
 
-    pub async fn commit(mut self) -> Result<()> {
+    /// Writes the appended messages ahead of the commit, for a statement that must see them.
+    pub async fn write_messages(&mut self) -> Result<()> {
         const MESSAGES: &str = "INSERT INTO messages (conversation, position, author_type, author_id, author_name,
             author_guest, client_id, import_key, reply_to, status, ask, attempt, model, created_at, quote_position,
-            quote_text, attachments, content, reasoning) {rows}";
+            quote_text, attachments, tools, content, reasoning) {rows}";
+        for_rows(MESSAGES, std::mem::take(&mut self.messages)).run(&mut self.tx).await?;
+        Ok(())
+    }
+
+    pub async fn commit(mut self) -> Result<()> {
         const CHANGES: &str = "INSERT INTO changes (conversation, seq, kind, subject) {rows}";
         const HEADS: &str = "UPDATE conversations
             SET last_position = v.column2, last_seq = v.column3, title_from = v.column4, updated_at = v.column5,
                 summarise_at = v.column6
             FROM ({rows}) v WHERE id = v.column1";
+        self.write_messages().await?;
         self.heads.retain(|id, head| head.changed || self.for_excerpts.contains_key(id));
         let heads = self.heads.iter().map(|(id, head)| {
             args![*id, head.last_position, head.last_seq, head.title_from, head.active_at, head.summarise_at]
         });
-        for statement in [for_rows(MESSAGES, self.messages), for_rows(CHANGES, self.changes), for_rows(HEADS, heads)] {
+        for statement in [for_rows(CHANGES, self.changes), for_rows(HEADS, heads)] {
             statement.run(&mut self.tx).await?;
         }
         for (id, news) in self.for_excerpts {

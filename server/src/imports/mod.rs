@@ -1,8 +1,13 @@
 //! Imports other products' exports. The file is kept on disk and read as a stream, so memory doesn't follow its size.
 
+mod annotations;
+mod details;
+mod files;
+mod messages;
+mod report;
+mod row;
 mod store;
 
-use std::io::BufReader;
 use std::ops::ControlFlow;
 
 use axum::body::Body;
@@ -10,13 +15,15 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use cothread_app::wire::{Event, ImportReport, Progress};
 use cothread_transcripts::Item;
+use serde::Deserialize;
 use store::Importer;
-use tokio::sync::mpsc;
+use tokio::sync::{Semaphore, mpsc};
+use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::feed::Hub;
-use crate::input::Json;
+use crate::input::{Json, Query};
 use crate::problem::{Problem, Result};
 use crate::viewer::Caller;
 
@@ -24,22 +31,44 @@ const MAX_FILE_BYTES: u64 = 4 << 30;
 /// One transaction's worth: small enough that people who are chatting don't notice it.
 const BATCH_MESSAGES: usize = 400;
 const BATCH_BYTES: usize = 1 << 20;
+/// Storing a file takes about as long as storing this many messages.
+const MESSAGES_PER_FILE: usize = 10;
+const SMALL_FILE_BYTES: u64 = 1 << 20;
+
+/// Larger files take turns, so that the server's memory doesn't follow the number of importers.
+static LARGE_IMPORTS: Semaphore = Semaphore::const_new(2);
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
     OpenApiRouter::new().routes(routes!(import)).with_state(hub)
 }
 
-/// Import ChatGPT's `conversations.json` or the plain JSON Lines format. A repeat adds only what is new.
-#[utoipa::path(post, path = "/imports", tag = "imports",
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Options {
+    /// Also add to conversations that have been shared since they were imported.
+    #[serde(default)]
+    shared: bool,
+}
+
+/// Import a chat export, a zip of one, or an agent's transcript. The format is told from the content.
+///
+/// A repeat adds only what is new. Progress goes to the caller's `import` events.
+#[utoipa::path(post, path = "/imports", tag = "import and export", params(Options),
     request_body(content = String, content_type = "application/octet-stream", description = "The file's bytes"),
     responses((status = 201, body = ImportReport)))]
-async fn import(State(hub): State<Hub>, caller: Caller, body: Body) -> Result<(StatusCode, Json<ImportReport>)> {
+async fn import(
+    State(hub): State<Hub>,
+    caller: Caller,
+    Query(options): Query<Options>,
+    body: Body,
+) -> Result<(StatusCode, Json<ImportReport>)> {
     let (file, total) = hub.site.files.spool(body, MAX_FILE_BYTES).await?;
+    let _turn = if total > SMALL_FILE_BYTES { LARGE_IMPORTS.acquire().await.ok() } else { None };
     // Access may have ended while the file came.
     Caller::find(&hub.site.db, &caller.token_hash).await?;
-    let (sender, mut batches) = mpsc::channel(1);
-    let reading = tokio::task::spawn_blocking(move || read_batches(file, &sender));
-    let mut importer = Importer::new(&hub, caller.id);
+    let ((sender, mut batches), scratch) = (mpsc::channel(1), hub.site.files.scratch().to_owned());
+    let reading = tokio::task::spawn_blocking(move || read_batches(file, &scratch, &sender));
+    let mut importer = Importer::new(&hub, caller.id, options.shared);
     let mut told = None;
     while let Some((items, done)) = batches.recv().await {
         importer.store(items).await?;
@@ -48,31 +77,44 @@ async fn import(State(hub): State<Hub>, caller: Caller, body: Body) -> Result<(S
             hub.tell(caller.id, &Event::Import(progress));
         }
     }
-    reading.await??;
     hub.refresh_sidebars([caller.id]);
-    Ok((StatusCode::CREATED, Json(importer.report)))
+    match reading.await? {
+        Ok(()) => {}
+        Err(error) if error.is_io() => return Err(Problem::internal(error)),
+        // What was stored stays, so the report must tell of it.
+        Err(error) if importer.has_begun() => importer.report.skip(None, "the rest of the file", error.to_string()),
+        Err(error) if error.is_too_large() => return Err(Problem::too_large(error.to_string())),
+        Err(error) => return Err(Problem::invalid("bad_file", error.to_string())),
+    }
+    Ok((StatusCode::CREATED, Json(importer.report.finish())))
 }
 
-fn read_batches(file: std::fs::File, batches: &mpsc::Sender<(Vec<Item>, u64)>) -> Result<()> {
-    let (mut batch, mut messages, mut bytes, mut done) = (Vec::new(), 0, 0, 0);
-    let read = cothread_transcripts::read(BufReader::new(file), |item, read| {
+fn read_batches(
+    file: std::fs::File,
+    scratch: &std::path::Path,
+    batches: &mpsc::Sender<(Vec<Item>, u64)>,
+) -> std::result::Result<(), cothread_transcripts::Error> {
+    let (mut batch, mut rows, mut bytes, mut done) = (Vec::new(), 0, 0, 0);
+    let outcome = cothread_transcripts::read(file, scratch, |item, read| {
         if let Item::Part(part) = &item {
-            messages += part.messages.len();
-            bytes += part.messages.iter().map(|message| message.text.len() + message.reasoning.len()).sum::<usize>();
+            rows += part.annotations.len();
+            for message in &part.messages {
+                rows += 1 + message.tools.len() + message.attachments.len() * MESSAGES_PER_FILE;
+                bytes += message.bytes();
+            }
         }
         batch.push(item);
         done = read;
-        if messages.max(batch.len()) >= BATCH_MESSAGES || bytes >= BATCH_BYTES {
-            (messages, bytes) = (0, 0);
+        if rows.max(batch.len()) >= BATCH_MESSAGES || bytes >= BATCH_BYTES {
+            (rows, bytes) = (0, 0);
             if batches.blocking_send((std::mem::take(&mut batch), done)).is_err() {
                 return ControlFlow::Break(());
             }
         }
         ControlFlow::Continue(())
     });
-    read.map_err(|error| {
-        if error.is_io() { Problem::internal(error) } else { Problem::invalid("bad_file", error.to_string()) }
-    })?;
-    let _ = batches.blocking_send((batch, done));
-    Ok(())
+    if !batch.is_empty() {
+        let _ = batches.blocking_send((batch, done));
+    }
+    outcome
 }

@@ -1,171 +1,130 @@
-//! Stores what was read from a file, adding only what the importer's conversations don't hold yet.
+//! Stores what was read from a file, a batch at a time, adding only what the importer's conversations don't hold yet.
 
 use std::collections::{HashMap, HashSet};
 
-use cothread_app::wire::{AuthorType, ImportReport, ImportedConversation, Skipped};
-use cothread_transcripts::{Item, Message, Part, Role};
+use cothread_app::wire::ImportedConversation;
+use cothread_transcripts::{Item, Part};
 
+use super::messages::Writer;
+use super::report::{Loss, Report};
+use super::{annotations, details, files};
 use crate::clock;
 use crate::conversations::access::SHARED;
-use crate::conversations::titles::{self, MAX_TITLE_CHARS};
-use crate::conversations::{self, NewConversation, bookmarks};
+use crate::conversations::titles::MAX_TITLE_CHARS;
+use crate::conversations::{self, NewConversation};
 use crate::db::{args, for_rows};
-use crate::feed::{Change, Edit, Hub};
+use crate::feed::{Edit, Hub};
 use crate::id::Id;
-use crate::input::one_line;
+use crate::input::shortened;
 use crate::problem::Result;
-use crate::viewer::MessageRow;
 
-const MAX_AUTHOR_CHARS: usize = 100;
-/// Past this many, skipped parts are counted and not listed, so that a file of junk can't fill memory.
-const MAX_SKIPPED: usize = 10_000;
+pub const MAX_LABEL_CHARS: usize = 100;
 
 pub struct Importer<'a> {
     hub: &'a Hub,
     owner: Id,
+    into_shared: bool,
     /// By the file's key for each conversation.
     targets: HashMap<String, Target>,
-    unlisted: usize,
-    pub report: ImportReport,
+    pub report: Report,
 }
 
-struct Target {
-    id: Id,
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub id: Id,
     /// Its place in the report.
-    entry: usize,
+    pub entry: usize,
     /// It was imported before and has been shared since, so what is new in the file may not be meant for its readers.
-    shared: bool,
-    /// The message that the next reply answers.
-    question: Option<i64>,
+    pub closed: bool,
+}
+
+pub fn import_key(owner: Id, part: &Part) -> String {
+    format!("{owner}:{}", part.key)
 }
 
 impl<'a> Importer<'a> {
-    pub fn new(hub: &'a Hub, owner: Id) -> Self {
-        let report = ImportReport { conversations: Vec::new(), skipped: Vec::new() };
-        Self { hub, owner, targets: HashMap::new(), unlisted: 0, report }
+    pub fn new(hub: &'a Hub, owner: Id, into_shared: bool) -> Self {
+        Self { hub, owner, into_shared, targets: HashMap::new(), report: Report::default() }
+    }
+
+    pub fn has_begun(&self) -> bool {
+        !self.targets.is_empty()
     }
 
     pub async fn store(&mut self, items: Vec<Item>) -> Result<()> {
-        const KNOWN: &str = "SELECT m.conversation, m.import_key, m.position FROM ({rows}) v CROSS JOIN messages m
-            WHERE m.conversation = v.column1 AND m.import_key = v.column2";
         let mut parts = Vec::new();
         for item in items {
             match item {
                 Item::Part(part) => parts.push(part),
-                Item::Skipped(skipped) => self.skip(skipped.title, skipped.place, skipped.reason),
+                Item::Skipped(skipped) => self.report.skip(skipped.title, &skipped.place, skipped.reason),
             }
         }
+        let staged = files::stage(&self.hub.site, self.owner, &parts).await?;
         let mut edit = Edit::begin(self.hub, []).await?;
         self.hold_targets(&mut edit, &parts).await?;
-        let target_of = |part: &Part| self.targets[&part.key].id;
-        let begun = parts.iter().filter(|part| edit.holds(target_of(part)) && edit.last_position(target_of(part)) > 0);
-        let keys = begun.flat_map(|part| part.messages.iter().map(move |message| args![target_of(part), &message.key]));
-        let known: Vec<(Id, String, i64)> = for_rows(KNOWN, keys).all(&mut edit.tx).await?;
-        let mut known: HashMap<_, _> = known.into_iter().map(|(id, key, position)| ((id, key), position)).collect();
-
-        let mut read = HashMap::new();
+        let mut held = Vec::new();
         for part in parts {
-            let Some(target) = self.targets.get_mut(&part.key).filter(|target| edit.holds(target.id)) else {
-                self.skip(part.title, "during the import".into(), "The conversation was deleted meanwhile.".into());
-                continue;
-            };
-            let (entry, mut withheld) = (&mut self.report.conversations[target.entry], 0);
-            for message in part.messages {
-                let (key, asks) = ((target.id, message.key.clone()), matches!(message.role, Role::User));
-                entry.messages += 1;
-                let position = match known.get(&key) {
-                    Some(position) => *position,
-                    None if target.shared => {
-                        withheld += 1;
-                        continue;
-                    }
-                    None => {
-                        let mut row = row(message, target.question);
-                        edit.append(target.id, &mut row, Change::Import, Some(&key.1));
-                        if let Some(title) = titles::follow(&mut edit, target.id, row.position, &row.content).await? {
-                            entry.title = title;
-                        }
-                        entry.added += 1;
-                        known.insert(key, row.position);
-                        read.insert(target.id, row.position);
-                        row.position
-                    }
-                };
-                target.question = if asks { Some(position) } else { target.question };
-            }
-            if withheld > 0 {
-                let reason = format!(
-                    "It has been shared or locked, so its new messages ({withheld}) were not added. \
-                     To add them, make it private, unlock it and import again."
-                );
-                self.skip(part.title, "imported before".into(), reason);
+            let mut target = self.targets[&part.key];
+            if edit.holds(target.id) {
+                target.closed |= edit.is_locked(target.id);
+                held.push((target, part));
+            } else {
+                part.messages.iter().for_each(|_| self.report.lose(target.entry, Loss::Deleted));
             }
         }
-        bookmarks::read_through(&mut edit.tx, self.owner, read).await?;
+
+        let mut writer = Writer::begin(&mut edit, &mut self.report, staged, &held).await?;
+        let mut beside = Vec::new();
+        for (target, part) in held {
+            for message in part.messages {
+                writer.write(target, &part.key, message).await?;
+            }
+            beside.extend(part.annotations.into_iter().map(|annotation| (target, annotation)));
+        }
+        writer.finish(self.owner).await?;
+        annotations::store(&mut edit, &mut self.report, beside).await?;
         edit.commit().await
     }
 
     /// Finds or makes each part's conversation, and holds it.
     async fn hold_targets(&mut self, edit: &mut Edit, parts: &[Part]) -> Result<()> {
-        let text = format!(
-            "SELECT import_key, id, title, locked OR {SHARED} FROM conversations c WHERE import_key IN ({{rows}})"
-        );
+        let text =
+            format!("SELECT import_key, id, title, {SHARED} FROM conversations c WHERE import_key IN ({{rows}})");
         // Two imports of one file at the same moment would both make its conversations, so they take turns.
         edit.tx.take_turns_on(self.owner.0).await?;
-        let import_key = |part: &Part| format!("{}:{}", self.owner, part.key);
-        let mut seen = HashSet::new();
+        let (mut seen, owner) = (HashSet::new(), self.owner);
         let unmet: Vec<&Part> =
             parts.iter().filter(|part| !self.targets.contains_key(&part.key) && seen.insert(&part.key)).collect();
         let existing: Vec<(String, (Id, String, bool))> =
-            for_rows(text, unmet.iter().map(|part| args![import_key(part)])).all(&mut edit.tx).await?;
+            for_rows(text, unmet.iter().map(|part| args![import_key(owner, part)])).all(&mut edit.tx).await?;
         let mut existing: HashMap<_, _> = existing.into_iter().collect();
 
-        let mut new = Vec::new();
+        let (mut new, mut described) = (Vec::new(), Vec::new());
         for part in unmet {
-            let (id, title, shared) = existing.remove(&import_key(part)).unwrap_or_else(|| {
-                let title = part
-                    .title
-                    .as_deref()
-                    .map(|title| shortened(title, MAX_TITLE_CHARS))
-                    .filter(|title| !title.is_empty());
-                let created_at =
-                    part.messages.iter().find_map(|message| message.time).unwrap_or(i64::MAX).min(clock::now());
-                let id = Id::random();
-                new.push(NewConversation { id, title: title.clone(), import_key: Some(import_key(part)), created_at });
-                (id, title.unwrap_or_default(), false)
+            let (found, entry) = (existing.remove(&import_key(owner, part)), self.report.conversations.len());
+            let (id, title, shared) = found.unwrap_or_else(|| {
+                let made = conversation(owner, part);
+                let (id, title) = (made.id, made.title.clone().unwrap_or_default());
+                new.push(made);
+                described.extend(part.details.as_deref().map(|details| (Target { id, entry, closed: false }, details)));
+                (id, title, false)
             });
-            self.targets.insert(
-                part.key.clone(),
-                Target { id, entry: self.report.conversations.len(), shared, question: None },
-            );
-            self.report.conversations.push(ImportedConversation { id: id.to_string(), title, messages: 0, added: 0 });
+            self.targets.insert(part.key.clone(), Target { id, entry, closed: shared && !self.into_shared });
+            self.report.conversations.push(ImportedConversation { id: id.to_string(), title, ..Default::default() });
         }
         edit.hold(parts.iter().map(|part| self.targets[&part.key].id)).await?;
-        conversations::create(edit, self.owner, &new).await
-    }
-
-    fn skip(&mut self, title: Option<String>, place: String, reason: String) {
-        if self.report.skipped.len() < MAX_SKIPPED {
-            return self.report.skipped.push(Skipped { title, place, reason });
+        conversations::create(edit, owner, &new).await?;
+        for (target, described) in described {
+            details::store(edit, &mut self.report, target, described).await?;
         }
-        self.unlisted += 1;
-        self.report.skipped.truncate(MAX_SKIPPED);
-        let reason = format!("{} more parts were skipped.", self.unlisted);
-        self.report.skipped.push(Skipped { title: None, place: format!("up to {place}"), reason });
+        Ok(())
     }
 }
 
-fn shortened(text: &str, most_chars: usize) -> String {
-    one_line(text).chars().take(most_chars).collect()
-}
-
-/// An imported author is a label, never an account.
-fn row(message: Message, question: Option<i64>) -> MessageRow {
-    let (author_type, reply_to) = match message.role {
-        Role::User => (AuthorType::Human, None),
-        Role::Assistant => (AuthorType::Agent, question),
-    };
-    let row = MessageRow::new(author_type, shortened(&message.author, MAX_AUTHOR_CHARS), message.text);
-    let created_at = message.time.unwrap_or(row.created_at);
-    MessageRow { reply_to, created_at, model: message.model, reasoning: message.reasoning, ..row }
+fn conversation(owner: Id, part: &Part) -> NewConversation {
+    let title = part.title.as_deref().map(|title| shortened(title, MAX_TITLE_CHARS)).filter(|title| !title.is_empty());
+    let began = part.details.as_ref().and_then(|details| details.time);
+    let began = began.or_else(|| part.messages.iter().find_map(|message| message.time));
+    let created_at = began.unwrap_or(i64::MAX).min(clock::now());
+    NewConversation { id: Id::random(), title, import_key: Some(import_key(owner, part)), created_at }
 }

@@ -8,7 +8,7 @@ mod rewrite;
 
 use cothread_app::wire::MAX_MESSAGE_BYTES;
 pub use post::{Post, Stored, append_all};
-pub use rewrite::erase;
+pub use rewrite::{erase, follow_new_text};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 

@@ -78,7 +78,7 @@ impl Post {
             (Err(refusal), _) | (_, Err(refusal)) => return Ok(Err(refusal)),
         };
         (message.quote_position, message.quote_text) = quote.map(|quote| (quote.position, quote.text)).unzip();
-        message.attachments = (!files.is_empty()).then(|| serde_json::to_string(&files)).transpose()?;
+        message.attachments = crate::db::stored_list(&files);
 
         edit.append(conversation, &mut message, Change::Text, None);
         if let Some(secrets) = self.secrets {

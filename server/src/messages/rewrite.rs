@@ -11,7 +11,7 @@ use crate::id::Id;
 use crate::problem::{Problem, Result};
 use crate::turns::{self, Turns};
 use crate::viewer::collaborates;
-use crate::{annotations, clock, context, notices, summaries};
+use crate::{annotations, clock, context, notices, summaries, tool_calls};
 
 /// Holds the conversation and every fork that copied any of `positions`. Returns each with the ones that it has,
 /// an original before its forks.
@@ -66,15 +66,20 @@ pub async fn reword(turns: &Turns, conversation: Id, position: i64, content: &st
             erase_in(turns, &mut edit, id, &positions).await?;
         } else if sql!(REWORD, id, position, content, clock::now(), edit.next_seq(id)).run(&mut edit.tx).await? > 0 {
             reworded.push(id);
-            edit.record(id, Change::Text, position);
-            titles::follow(&mut edit, id, position, content).await?;
-            drop_stale_quotes(&mut edit, id, &positions, &passages).await?;
-            withdraw_summaries(&mut edit, id, &positions).await?;
+            follow_new_text(&mut edit, id, position, content, &passages).await?;
         } else if id == conversation {
             return Err(Problem::conflict("deleted", "This message was deleted."));
         }
     }
     Ok(edit)
+}
+
+/// For a message whose text was just replaced, and whose `edited_seq` is the feed's next number.
+pub async fn follow_new_text(edit: &mut Edit, id: Id, position: i64, content: &str, passages: &Passages) -> Result<()> {
+    edit.record(id, Change::Text, position);
+    titles::follow(edit, id, position, content).await?;
+    drop_stale_quotes(edit, id, &(position..=position), passages).await?;
+    withdraw_summaries(edit, id, &(position..=position)).await
 }
 
 /// Whether a fork's owner can read the new wording: where it was written, or in the fork that theirs was made from.
@@ -93,7 +98,7 @@ async fn owner_reads_a_source(edit: &mut Edit, fork: Id, original: Id, reworded:
 async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &RangeInclusive<i64>) -> Result<()> {
     const ERASE: &str = "UPDATE messages SET deleted = TRUE, content = '', reasoning = '', last_error = NULL,
             trouble = NULL, edited_at = NULL, mark = NULL, marked_by = NULL, quote_position = NULL, quote_text = NULL,
-            attachments = NULL, pinned = FALSE, context = NULL, edited_seq = $4
+            attachments = NULL, tools = NULL, pinned = FALSE, context = NULL, edited_seq = $4
         WHERE conversation = $1 AND position BETWEEN $2 AND $3 AND NOT deleted
         RETURNING position, CASE WHEN author_type = 'agent' THEN reply_to END";
     const FILES: &str = "UPDATE attachments SET expires_at = 0 WHERE conversation = $1 AND position BETWEEN $2 AND $3";
@@ -102,6 +107,7 @@ async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &
     let erased: Vec<(i64, Option<i64>)> =
         sql!(ERASE, conversation, first, last, edit.next_seq(conversation)).all(&mut edit.tx).await?;
     sql!(FILES, conversation, first, last).run(&mut edit.tx).await?;
+    tool_calls::erase(&mut edit.tx, conversation, positions).await?;
     context::forget_snapshots(edit, conversation, positions).await?;
     notices::withdraw(edit, conversation, positions, Id(0)).await?;
     drop_stale_quotes(edit, conversation, positions, &Passages::of("")).await?;

@@ -79,6 +79,8 @@ impl Shares {
 /// List a conversation's links (the owner).
 #[utoipa::path(get, path = "/conversations/{id}/shares", tag = "sharing", responses((status = 200, body = List<Share>)))]
 pub async fn list_shares(State(shares): State<Shares>, owner: Owner, base: BaseUrl) -> Result<Json<List<Share>>> {
+    // Whoever reads a link can join by it, and then write.
+    owner.caller.may_write()?;
     Ok(Json(List { items: shares.describe("s.conversation = $1", owner.conversation(), &base).await? }))
 }
 
@@ -87,6 +89,7 @@ pub async fn list_shares(State(shares): State<Shares>, owner: Owner, base: BaseU
 pub async fn list_own_shares(State(shares): State<Shares>, caller: Caller, base: BaseUrl) -> Result<Json<List<Share>>> {
     const OWNED: &str = "s.conversation IN (SELECT conversation FROM members WHERE user_id = $1 AND role = 'owner')
         AND (SELECT trashed_at IS NULL FROM conversations WHERE id = s.conversation)";
+    caller.may_write()?;
     Ok(Json(List { items: shares.describe(OWNED, caller.id, &base).await? }))
 }
 
@@ -123,7 +126,7 @@ pub async fn create_share(
         (id, conversation, token_hash, sealed_token, role, anonymous, password_hash, expires_at, created_at)
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)";
     let (site, conversation) = (&shares.hub.site, owner.conversation());
-    let (id, token, expires_at) = (Id::random(), new_token(), expiry(new.expires_at.as_deref())?);
+    let (id, token, expires_at) = (Id::random(), new_token(), input::expiry(new.expires_at.as_deref())?);
     let password_hash = match new.password.take() {
         Some(password) => Some(passwords::hash_of_at_least(1, password).await?),
         None => None,
@@ -159,14 +162,6 @@ async fn excerpt(site: &Site, owner: &Owner, new: &NewShare) -> Result<Option<Ch
     let choice = Choice::new(site, owner, new).await?;
     let detail = "The excerpt is empty. Choose at least one finished message that is neither deleted nor replaced.";
     if choice.is_empty() { Err(Problem::invalid("empty_excerpt", detail)) } else { Ok(Some(choice)) }
-}
-
-fn expiry(given: Option<&str>) -> Result<i64> {
-    let Some(given) = given else { return Ok(NEVER) };
-    let refusal = |cause| Problem::invalid("bad_expiry", format!("`expires_at` {cause}."));
-    let at = given.trim().parse::<jiff::Timestamp>();
-    let at = at.map_err(|_| refusal("must be a date and a time with its zone, such as 2030-01-31T18:00:00Z"))?;
-    Some(at.as_millisecond()).filter(|at| *at > clock::now()).ok_or_else(|| refusal("is in the past"))
 }
 
 #[derive(Deserialize)]

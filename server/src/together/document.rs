@@ -83,6 +83,13 @@ impl Document {
     }
 }
 
+/// A stored document that says `text`.
+pub fn saying(text: &str) -> Result<Vec<u8>> {
+    let document = Document::load(Update::EMPTY_V1)?;
+    document.text.insert(&mut document.doc.transact_mut(), 0, text);
+    Ok(document.since(&StateVector::default()))
+}
+
 /// What a stored document says.
 pub fn plain_text(state: &[u8]) -> Result<String> {
     Ok(Document::load(state)?.content())

@@ -12,7 +12,7 @@ pub use document::plain_text;
 use rooms::Rooms;
 use sending::Sender;
 use texts::Texts;
-pub use texts::erase;
+pub use texts::{erase, start_notes};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 

@@ -9,7 +9,7 @@ use cothread_app::wire::{Event, TextName, Written};
 use tokio::sync::{Mutex, MutexGuard, Notify};
 use yrs::{StateVector, Update};
 
-use super::document::{Changed, Document};
+use super::document::{Changed, Document, saying};
 use super::encoding::{malformed, to_base64};
 use crate::db::{Db, Tx, record, sql};
 use crate::feed::{Edit, Hub};
@@ -112,6 +112,14 @@ impl Held<'_> {
         }
         Ok(version)
     }
+}
+
+/// Gives a new conversation its notes.
+pub async fn start_notes(tx: &mut Tx, conversation: Id, text: &str) -> Result<()> {
+    const TEXT: &str =
+        "INSERT INTO shared_texts (conversation, name, version, sent_version, state) VALUES ($1, $2, 1, 0, $3)";
+    sql!(TEXT, conversation, TextName::Notes.as_str(), Some(saying(text)?)).run(tx).await?;
+    Ok(())
 }
 
 /// Erases a purged conversation's draft and notes.

@@ -1,6 +1,8 @@
 //! Messages, as a group of viewers who all get the same bytes sees them.
 
-use cothread_app::wire::{Message, Only};
+use std::ops::RangeInclusive;
+
+use cothread_app::wire::{Message, Only, ToolCall};
 
 use super::annotations::OPEN_THREAD;
 use super::row::{COLUMNS, TABLES};
@@ -50,6 +52,14 @@ impl Collaborator {
     /// A message that was just stored, as they see it.
     pub fn sees(&self, row: MessageRow) -> Message {
         row.into_message(self.conversation())
+    }
+
+    /// Those of a reply's calls that have these numbers, in order. Visitors get none.
+    pub async fn tool_calls(&self, site: &Site, position: i64, numbers: RangeInclusive<i64>) -> Result<Vec<ToolCall>> {
+        const TEXT: &str = "SELECT name, input, output FROM tool_calls
+            WHERE conversation = $1 AND position = $2 AND number BETWEEN $3 AND $4 ORDER BY number";
+        let rows = sql!(TEXT, self.conversation(), position, *numbers.start(), *numbers.end()).all(&site.db).await?;
+        Ok(rows.into_iter().map(|(name, input, output)| ToolCall { name, input, output }).collect())
     }
 
     /// The positions of the messages that have a mark, or an open annotation.

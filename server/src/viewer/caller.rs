@@ -8,6 +8,7 @@ use cothread_app::wire::{self, CSRF_HEADER};
 use crate::clock;
 use crate::db::{Db, record, sql};
 use crate::id::Id;
+use crate::input::cookie_value;
 use crate::problem::{Problem, Result};
 use crate::secrets::hash_token;
 use crate::site::Site;
@@ -15,10 +16,11 @@ use crate::site::Site;
 pub const SESSION_COOKIE: &str = "cothread_session";
 
 pub(super) const COLUMNS: &str =
-    "u.id, u.name, u.admin, u.guest, u.reach + (SELECT reach FROM workspace WHERE only_row), k.token_hash";
+    "u.id, u.name, u.admin, u.guest, u.reach + (SELECT reach FROM workspace WHERE only_row),
+    k.token_hash, k.read_only, CASE WHEN k.label IS NOT NULL THEN k.expires_at END";
 pub(super) const TABLES: &str = "credentials k JOIN users u ON u.id = k.user_id";
 /// Takes the token's hash and the time.
-pub(super) const VALID: &str = "k.token_hash = $1 AND (k.expires_at IS NULL OR k.expires_at > $2) AND NOT u.disabled";
+pub(super) const VALID: &str = "k.token_hash = $1 AND k.expires_at > $2 AND NOT u.disabled";
 
 record! {
     /// As an extractor it takes accounts alone, so that a new route is closed to guests.
@@ -31,6 +33,9 @@ record! {
         /// Changes whenever the set of conversations that they can read does.
         pub reach: i64,
         pub token_hash: String,
+        pub read_only: bool,
+        /// For an API token. A browser's session is renewed as it is used.
+        pub token_expires_at: Option<i64>,
     }
 }
 
@@ -64,25 +69,27 @@ impl Caller {
         if self.guest { Err(Problem::forbidden("A guest can't do this. It needs an account.")) } else { Ok(()) }
     }
 
-    /// Counts a request that changes something against the caller's rate.
+    pub fn may_write(&self) -> Result<()> {
+        let detail = "This token is read-only. Make one that can write in Settings.";
+        if self.read_only { Err(Problem::new(StatusCode::FORBIDDEN, "read_only", detail)) } else { Ok(()) }
+    }
+
+    /// A request that changes something needs a token that may, and counts against the caller's rate.
     pub(super) fn admit(&self, site: &Site, parts: &Parts) -> Result<()> {
-        if parts.method.is_safe() { Ok(()) } else { site.limits.write(self.id) }
+        if parts.method.is_safe() { Ok(()) } else { self.may_write().and_then(|()| site.limits.write(self.id)) }
     }
 }
 
-pub fn cookie_value(headers: &HeaderMap, name: &str) -> Option<String> {
-    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let found = lines.flat_map(cookie::Cookie::split_parse).flatten().find(|cookie| cookie.name() == name)?;
-    Some(found.value().to_owned())
+/// The hash of the token in the `Authorization` header.
+pub fn bearer(headers: &HeaderMap) -> Option<String> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| hash_token(token.trim()))
 }
 
 /// The hash of the token that a request presents.
 pub(super) fn presented(parts: &Parts) -> Result<String> {
-    let authorization = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-    if let Some((scheme, token)) = authorization.and_then(|value| value.split_once(' '))
-        && scheme.eq_ignore_ascii_case("bearer")
-    {
-        return Ok(hash_token(token.trim()));
+    if let Some(token_hash) = bearer(&parts.headers) {
+        return Ok(token_hash);
     }
     let token = cookie_value(&parts.headers, SESSION_COOKIE).ok_or_else(Problem::signed_out)?;
     // Another site can make a browser send the cookie, but not this header, since no cross-origin call is allowed.

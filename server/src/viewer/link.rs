@@ -5,11 +5,11 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use cothread_app::wire::ShareRole;
 
-use super::{Anyone, Caller, Pass, Viewer, cookie_value};
+use super::{Anyone, Caller, Pass, Viewer};
 use crate::clock;
 use crate::db::{Db, record, sql};
 use crate::id::Id;
-use crate::input::Path;
+use crate::input::{Path, cookie_value};
 use crate::problem::{Problem, Result};
 use crate::secrets::hash_token;
 use crate::site::Site;

@@ -12,7 +12,7 @@ mod row;
 pub use audience::{Audience, Stretch};
 use axum::extract::{FromRef, FromRequestParts};
 use axum::http::request::Parts;
-pub use caller::{Admin, Anyone, Caller, SESSION_COOKIE, cookie_value};
+pub use caller::{Admin, Anyone, Caller, SESSION_COOKIE, bearer};
 use cothread_app::wire::Role;
 pub use link::Link;
 pub use reach::collaborates;
@@ -134,7 +134,8 @@ impl Viewer {
     }
 
     pub fn has_expired(&self) -> bool {
-        self.expires_at != NEVER && self.expires_at <= clock::now()
+        let ends = self.expires_at.min(self.caller().and_then(|caller| caller.token_expires_at).unwrap_or(NEVER));
+        ends != NEVER && ends <= clock::now()
     }
 }
 

@@ -3,13 +3,13 @@
 use cothread_app::wire::{Attachment, Author, AuthorType, Mark, Message, Quote, Status, Trouble};
 
 use crate::clock;
-use crate::db::{Statement, args, for_rows, record};
+use crate::db::{Statement, args, for_rows, list_from, record};
 use crate::id::Id;
 
 pub(super) const COLUMNS: &str = "m.position, m.author_type, m.author_id, m.author_name, m.author_guest, m.client_id,
     m.reply_to, COALESCE(t.state, m.status), t.priority, m.ask, m.deleted, m.replaced, m.attempt, m.model, m.trouble,
     m.last_error, m.created_at, m.edited_at, m.edited_seq, m.mark, m.marked_by, m.quote_position, m.quote_text,
-    m.attachments, m.pinned, m.context, m.content, m.reasoning";
+    m.attachments, m.tools, m.pinned, m.context, m.content, m.reasoning";
 pub(super) const TABLES: &str =
     "messages m LEFT JOIN turns t ON t.conversation = m.conversation AND t.question = m.position";
 
@@ -41,6 +41,8 @@ record! {
         pub quote_text: Option<String>,
         /// JSON.
         pub attachments: Option<String>,
+        /// JSON.
+        pub tools: Option<String>,
         pub pinned: bool,
         /// JSON.
         pub context: Option<String>,
@@ -77,6 +79,7 @@ impl MessageRow {
             quote_position: None,
             quote_text: None,
             attachments: None,
+            tools: None,
             pinned: false,
             context: None,
             content,
@@ -99,13 +102,14 @@ impl MessageRow {
     }
 
     pub fn attachments(&self) -> Vec<Attachment> {
-        self.attachments.as_deref().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+        list_from(self.attachments.as_deref())
     }
 
     pub(super) fn into_message(self, conversation: Id) -> Message {
         Message {
             id: format!("{conversation}-{}", self.position),
             attachments: self.attachments(),
+            tools: list_from(self.tools.as_deref()),
             pinned: self.pinned,
             // A checkpoint stores it with no event, so it shows once the reply ends.
             context: self

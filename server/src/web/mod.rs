@@ -4,6 +4,7 @@ mod assets;
 mod guard;
 mod openapi;
 mod pages;
+mod reference;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
@@ -11,7 +12,7 @@ use axum::http::{Method, StatusCode};
 use axum::routing::get;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
-use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
+use tower_http::compression::predicate::{DefaultPredicate, NotForContentType, Predicate, SizeAbove};
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::context::{self, Contexts};
@@ -20,11 +21,11 @@ use crate::shares::{self, Shares};
 use crate::summaries::{self, Summaries};
 use crate::turns::{self, Turns};
 use crate::{
-    accounts, annotations, attachments, conversations, feed, forks, imports, inbox, input, messages, models, outline,
-    search, together, trash,
+    accounts, annotations, attachments, conversations, exports, feed, forks, imports, inbox, input, mcp, messages,
+    models, outline, search, together, tool_calls, trash,
 };
 
-pub const API: &str = "/api/v1";
+pub const API: &str = cothread_app::api::BASE;
 
 pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: Shares) -> Router {
     let Contexts { hub, models, search } = contexts.clone();
@@ -34,6 +35,8 @@ pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: S
         .merge(trash::routes(turns.clone()))
         .merge(forks::routes(hub.clone()))
         .merge(annotations::routes(hub.clone()))
+        .merge(exports::routes(hub.site.clone()))
+        .merge(tool_calls::routes(hub.site.clone()))
         .merge(inbox::routes(hub.clone()))
         .merge(together::routes(turns.clone()))
         .merge(messages::routes(turns.clone()))
@@ -50,12 +53,15 @@ pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: S
         .merge(attachments::routes(hub.clone()))
         .merge(imports::routes(hub.clone()));
     let (api, document) = OpenApiRouter::new().nest(API, features).split_for_parts();
-    let api = api.merge(openapi::route(document)).method_not_allowed_fallback(wrong_method);
-    let compression = CompressionLayer::new()
-        .quality(CompressionLevel::Precise(2))
-        .compress_when(DefaultPredicate::new().and(SizeAbove::new(2048)));
+    let document = openapi::complete(document);
+    let api = api.merge(openapi::route(&document)).method_not_allowed_fallback(wrong_method);
+    let compression = CompressionLayer::new().quality(CompressionLevel::Precise(2)).compress_when(
+        DefaultPredicate::new().and(SizeAbove::new(2048)).and(NotForContentType::const_new("application/zip")),
+    );
     api.clone()
         .route("/healthz", get("ok"))
+        .merge(reference::route(document))
+        .merge(mcp::route(hub.site.clone(), api.clone()))
         .merge(pages::routes(hub.site.clone(), api))
         .layer(compression)
         .merge(assets::routes())

@@ -17,12 +17,13 @@ use super::API;
 )]
 struct Base;
 
-pub fn route(routes: utoipa::openapi::OpenApi) -> Router {
-    let document = Bytes::from(complete(json!(Base::openapi().merge_from(routes))).to_string());
+pub fn route(document: &Value) -> Router {
+    let document = Bytes::from(document.to_string());
     Router::new().route(&format!("{API}/openapi.json"), get(([(header::CONTENT_TYPE, "application/json")], document)))
 }
 
-fn complete(mut document: Value) -> Value {
+pub fn complete(routes: utoipa::openapi::OpenApi) -> Value {
+    let mut document = json!(Base::openapi().merge_from(routes));
     document["components"]["securitySchemes"] = json!({"token": {"type": "http", "scheme": "bearer"}});
     document["security"] = json!([{"token": []}]);
     for (path, item) in document["paths"].as_object_mut().into_iter().flatten() {
@@ -36,7 +37,7 @@ fn complete(mut document: Value) -> Value {
         let names = path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
         let parameters: Vec<Value> = names
             .map(|name| {
-                let kind = if name == "position" { "integer" } else { "string" };
+                let kind = if matches!(name, "position" | "number") { "integer" } else { "string" };
                 json!({"name": name, "in": "path", "required": true, "schema": {"type": kind}})
             })
             .collect();

@@ -11,18 +11,18 @@ use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use cothread_app::api::Backend;
-use cothread_app::{Boot, Language, Theme, paths};
+use cothread_app::{Boot, Theme, paths};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use leptos::prelude::{provide_context, use_context, use_nonce};
 use leptos_axum::ResponseOptions;
-use tower::ServiceExt;
 
 use super::assets;
+use crate::input::{self, cookie_value};
 use crate::problem::{Problem, Result};
 use crate::site::{BaseUrl, Site, state_with_site};
-use crate::viewer::{Anyone, Link, cookie_value};
-use crate::{accounts, shares};
+use crate::viewer::{Anyone, Link};
+use crate::{accounts, in_process, shares};
 
 #[derive(Clone)]
 struct Pages {
@@ -73,10 +73,9 @@ async fn page(State(pages): State<Pages>, caller: Result<Anyone>, request: Reque
         accounts::renew_session(&pages.site.db, caller).await?;
     }
     let headers = request.headers();
-    let accepted = headers.get(header::ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let boot = Boot {
         user: caller.map(|caller| caller.user()),
-        language: Language::negotiate(cookie_value(headers, Language::COOKIE).as_deref().unwrap_or(accepted)),
+        language: input::language(headers),
         theme: Theme::named(&cookie_value(headers, Theme::COOKIE).unwrap_or_default()),
     };
     let mut headers = headers.clone();
@@ -113,15 +112,10 @@ struct InProcess {
 
 impl Backend for InProcess {
     fn get(&self, path: &str) -> BoxFuture<'static, Option<(u16, Vec<u8>)>> {
-        let (api, headers, request) = (self.api.clone(), self.headers.clone(), Request::get(path).body(Body::empty()));
+        let (api, headers, path) = (self.api.clone(), self.headers.clone(), path.to_owned());
         async move {
-            let mut request = request.ok()?;
-            *request.headers_mut() = headers;
-            let response = api.oneshot(request).await.ok()?;
-            Some((
-                response.status().as_u16(),
-                axum::body::to_bytes(response.into_body(), usize::MAX).await.ok()?.into(),
-            ))
+            let (status, body) = in_process::call(api, Method::GET, &path, headers, Body::empty()).await.ok()?;
+            Some((status.as_u16(), body.into()))
         }
         .boxed()
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use cothread_app::wire::{Event, Message, MessagePage, Status};
 use rand::distr::{Alphanumeric, SampleString};
 use rand::rngs::StdRng;
@@ -277,6 +278,7 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
                 }
                 "events" => vec!["?after=0&html=true&sidebar=true".into()],
                 "search" => vec!["?q=note".into(), format!("?q=note&conversation={}", owner.id)],
+                "export" => ["json", "markdown", "html"].map(|format| format!("?format={format}")).into(),
                 "users" => vec!["?q=".into()],
                 _ => vec![String::new()],
             };
@@ -289,6 +291,7 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
             "position" if start.starts_with("/api") => (0..=last).map(|position| position.to_string()).collect(),
             "position" => vec!["1".into(), last.to_string()],
             "file" => story.files.iter().map(|(id, ..)| id.clone()).collect(),
+            "number" => vec!["0".into()],
             "name" => vec!["draft".into(), "notes".into()],
             _ => panic!("there are no values for {{{name}}} in {path}"),
         };
@@ -308,7 +311,14 @@ async fn raw(visitor: &Client, address: &str) -> String {
             break;
         }
     }
-    String::from_utf8(bytes).unwrap()
+    if response.headers().get("content-type").is_some_and(|kind| kind == "application/zip") {
+        return crate::exports::unzipped(&bytes).into_values().map(|file| String::from_utf8(file).unwrap()).collect();
+    }
+    // Exports hold files as Base64.
+    let text = String::from_utf8(bytes).unwrap();
+    let encoded =
+        text.split(['"', ',']).filter(|_| address.contains("/export")).flat_map(|run| BASE64_STANDARD.decode(run));
+    text.clone() + &encoded.flat_map(String::from_utf8).collect::<String>()
 }
 
 on_both_stores! {

@@ -28,6 +28,7 @@ mod attachments;
 mod context;
 mod convergence;
 mod excerpts;
+mod exports;
 mod forks;
 mod imports;
 mod inbox;
@@ -50,7 +51,11 @@ mod search_upkeep;
 mod summaries;
 #[path = "../support/mod.rs"]
 mod support;
+mod terminal;
+mod terminal_share;
 mod together;
+mod tokens;
+mod transcripts;
 mod trash;
 mod turns;
 

@@ -83,6 +83,7 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("GET /inbox", CALLERS, ""),
     ("POST /inbox/seen", CALLERS, "{}"),
     ("POST /imports", ACCOUNTS, r#"{"conversation": "Old", "author": "A", "text": "Hello"}"#),
+    ("GET /export", ACCOUNTS, ""),
     ("GET /conversations", CALLERS, ""),
     ("POST /conversations", ACCOUNTS, "{}"),
     ("GET C", READERS, ""),
@@ -96,6 +97,8 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("DELETE /trash/{id}", TRASH, ""),
     ("PATCH C/bookmark", READERS, r#"{"pinned": true, "read_position": 1}"#),
     ("GET C/events", READERS, ""),
+    ("GET C/export", READERS, ""),
+    ("GET C/messages/{position=2}/tools/{number}", COLLABORATORS, ""),
     ("GET C/related", COLLABORATORS, ""),
     ("GET C/members", COLLABORATORS, ""),
     ("POST C/members", OWNER, r#"{"name": "Admin"}"#),
@@ -143,6 +146,7 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("DELETE C/shares/{share}", OWNER, ""),
     ("GET /shares/{token}", HOLDERS, ""),
     ("GET /shares/{token}/messages", HOLDERS, ""),
+    ("GET /shares/{token}/export", HOLDERS, ""),
     ("GET /shares/{token}/events", HOLDERS, ""),
     ("GET /shares/{token}/attachments/{file}", HOLDERS, ""),
     ("POST /shares/{token}/join", HOLDERS, "{}"),
@@ -246,6 +250,12 @@ impl<'a> Scene<'a> {
             }
             ("shares" | "s", "token") => self.link.token.clone(),
             (_, "position") => "1".into(),
+            (_, "number") => {
+                let conversation = i64::from_str_radix(&self.chat.id, 16).unwrap();
+                let call = format!("INSERT INTO tool_calls VALUES ({conversation}, 2, 0, 'tool', '', NULL)");
+                self.workspace.server.execute(&call).await;
+                "0".into()
+            }
             (_, "file") => self.file.clone(),
             (_, "annotation") => self.annotation.clone(),
             (_, "share") => self.link.id.clone(),
@@ -324,8 +334,25 @@ fn documented_as(route: &str) -> (String, String) {
     (format!("/api/v1{}", parts.join("/")), method.as_str().to_lowercase())
 }
 
+/// A read-only token gets what its user does from a `GET`, except links, which would let it write.
+async fn walk_read_only(workspace: &Workspace) -> Vec<String> {
+    let (mut scene, mut faults) = (Scene::new(workspace, Owner).await, Vec::new());
+    let made = workspace.owner.post("/tokens", json!({"label": "Reader", "read_only": true})).await.ok();
+    scene.person.token = text(&made["token"]);
+    for (route, expected, body) in ROUTES.iter().filter(|(route, ..)| !route.contains("/trash")) {
+        let (method, address) = expanded(route);
+        let status = match method {
+            _ if ["POST /session", "POST /welcome/{token}"].contains(route) => continue,
+            Method::GET if !route.ends_with("/shares") => expected[0],
+            _ => 403,
+        };
+        faults.extend(scene.check(&method, &format!("/api/v1{}", scene.fill(&address).await), body, &[status]).await);
+    }
+    faults
+}
+
 async fn walk(workspace: &Workspace, document: &Value) -> Vec<String> {
-    let mut faults = Vec::new();
+    let mut faults = walk_read_only(workspace).await;
     for (column, role) in ROLES.into_iter().enumerate() {
         let mut scene = Scene::new(workspace, role).await;
         for (page, expected) in PAGES {

@@ -6,3 +6,4 @@ pub mod model;
 pub mod postgres;
 pub mod server;
 pub mod sharing;
+pub mod transfer;

@@ -2,8 +2,8 @@
 
 use icondata_core::Icon;
 use icondata_lu::{
-    LuArchive, LuArchiveRestore, LuGitFork, LuListChecks, LuLock, LuLockOpen, LuLogOut, LuPanelRight, LuTag, LuTrash2,
-    LuUserPlus, LuUsers,
+    LuArchive, LuArchiveRestore, LuDownload, LuGitFork, LuListChecks, LuLock, LuLockOpen, LuLogOut, LuPanelRight,
+    LuTag, LuTrash2, LuUserPlus, LuUsers,
 };
 use leptos::prelude::*;
 
@@ -12,7 +12,7 @@ use super::panel::Tab;
 use super::session::Session;
 use crate::pages::workspace::{Managing, pin_action};
 use crate::paths;
-use crate::texts::{fill, memory, review, sharing, texts, title_or_default};
+use crate::texts::{fill, memory, review, sharing, texts, title_or_default, transfer};
 use crate::widgets::{Item, button, icon, item, menu};
 use crate::wire::{ConversationFields, Role};
 
@@ -61,6 +61,7 @@ fn more(session: Session) -> Vec<Option<Item>> {
         item(LuListChecks, memory().catch_up, move || session.panel.set(Some(Tab::CatchUp))),
         item(LuTag, t.edit_tags, manage(Managing::Tag(now.clone()))).filter(|_| owns || !now.locked),
         item(picture, label, pin),
+        item(LuDownload, transfer().export, manage(Managing::Export(now.clone()))),
         switch(archiving, ConversationFields { archived: Some(!now.archived), ..Default::default() }),
         switch(locking, ConversationFields { locked: Some(!now.locked), ..Default::default() }),
         item(LuTrash2, t.delete, manage(Managing::Delete(now.clone()))).filter(|_| owns),

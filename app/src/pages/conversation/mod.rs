@@ -2,6 +2,7 @@
 
 mod actions;
 mod annotations;
+mod body;
 mod enclosures;
 mod header;
 mod memory;
@@ -16,6 +17,7 @@ mod session;
 mod share;
 mod status;
 mod together;
+mod tools;
 
 use leptos::ev::DragEvent;
 use leptos::prelude::*;

@@ -2,19 +2,18 @@
 
 use icondata_lu::{LuChevronLeft, LuChevronRight, LuCornerDownRight, LuListChecks, LuSparkles};
 use leptos::ev::KeyboardEvent;
-use leptos::html::{Div, Textarea};
+use leptos::html::Textarea;
 use leptos::prelude::*;
 
-use super::review::{self, Tints};
+use super::body::body;
 use super::session::Session;
-use super::{actions, memory, status};
-use crate::browser::morph::morph;
+use super::{actions, memory, review, status};
 use crate::pages::composer::sends;
 use crate::texts::{self, fill, texts};
 use crate::transcript::Slot;
 use crate::widgets::{Task, attachments, avatar, button, icon, icon_button, named, quoted, set_if_changed, time};
 use crate::wire::{Message, Rewording, Status};
-use crate::{api, browser, markdown, paths};
+use crate::{api, browser, paths};
 
 pub fn row(session: Session, slot: Slot) -> AnyView {
     let (t, position, id) = (texts(), slot.position, session.id());
@@ -64,36 +63,12 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
             </header>
             <div class="toolbar">{move || reached.get().then(|| actions::toolbar(session, position, editing))}</div>
             {if is_reply { reasoning(session, position) } else { quote(session, position) }}
-            {move || if editing.get() { untrack(|| editor(session, position, editing)) } else { prose(session, position) }}
+            {move || if editing.get() { untrack(|| editor(session, position, editing)) } else { body(session, position) }}
             {move || (files(session, position), status::under_text(session, position), memory::recalled(session, position))}
             {(!slot.versions.is_empty()).then(|| versions(session, position, slot.versions))}
         </li>
     }
     .into_any()
-}
-
-fn prose(session: Session, position: i64) -> AnyView {
-    let html = |message: &Message| message.html.clone().unwrap_or_else(|| markdown::render(&message.content, None));
-    let (node, tints) = (NodeRef::<Div>::new(), Tints::new());
-    Effect::new(move |ran: Option<bool>| {
-        let Some(element) = node.get() else { return false };
-        // What the server drew is right until the message first changes.
-        let drawn = ran != Some(true) && element.child_element_count() > 0;
-        session
-            .with_text(position, |message| (!drawn).then(|| html(message)))
-            .flatten()
-            .inspect(|html| morph(&element, html));
-        tints.apply(session, position, &element);
-        true
-    });
-    let on_server = cfg!(feature = "ssr").then(|| untrack(|| session.with_text(position, html))).flatten();
-    let on_click = move |click| {
-        if tints.were_hit(&click) {
-            review::show(session, position)
-        }
-    };
-    view! { <div class="prose" node_ref=node inner_html=on_server.unwrap_or_default() on:click=on_click></div> }
-        .into_any()
 }
 
 fn quote(session: Session, position: i64) -> AnyView {

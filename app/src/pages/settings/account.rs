@@ -1,20 +1,19 @@
-//! One's own settings: appearance, password and API tokens.
+//! One's own settings: appearance, password, API tokens, and a copy of everything.
 
-use icondata_lu::{LuCheck, LuKeyRound};
+use icondata_lu::LuCheck;
 use leptos::prelude::*;
 
+use super::tokens::{connecting, tokens};
 use super::{frame, section};
 use crate::boot::{boot, my_name};
 use crate::browser::{self, storage};
-use crate::texts::{fill, texts};
-use crate::widgets::{
-    Fields, Task, avatar, button, confirm, copyable, field, form, icon, load, loaded, notice, password_field, time,
-};
-use crate::wire::{ApiToken, List, NewToken, PasswordChange};
+use crate::texts::{texts, transfer};
+use crate::widgets::{Fields, Task, avatar, button, download, form, notice, password_field};
+use crate::wire::PasswordChange;
 use crate::{Language, Theme, api, paths};
 
 pub fn account() -> AnyView {
-    let (t, name, task) = (texts(), my_name(), Task::default());
+    let (t, x, name, task) = (texts(), transfer(), my_name(), Task::default());
     let sign_out = move || {
         task.run(async {
             api::delete("/session".into()).await?;
@@ -33,7 +32,9 @@ pub fn account() -> AnyView {
         </section>
         {section(t.appearance, "", view! { <div class="choices">{theme}{language_choice()}</div> }.into_any())}
         {section(t.password, t.password_lead, password())}
-        {section(t.api_tokens, t.api_tokens_lead, tokens())}
+        {section(x.api_tokens, x.api_tokens_lead, tokens())}
+        {section(x.connecting, x.connecting_lead, connecting())}
+        {section(x.your_data, "", download("/export", x.export_all, x.export_all_note))}
     };
     frame(t.account, content.into_any())
 }
@@ -70,39 +71,5 @@ fn password() -> AnyView {
         0 => form(t.change_password, fields().into_any(), submit),
         _ => view! { <div role="status">{notice(LuCheck, t.password_changed.into_any())}</div> }.into_any(),
     })
-    .into_any()
-}
-
-fn tokens() -> AnyView {
-    let (t, tokens) = (texts(), load::<List<ApiToken>>("/tokens"));
-    let (made, revoking) = (RwSignal::new(None::<String>), RwSignal::new(None::<ApiToken>));
-    let create = move |fields: Fields| async move {
-        let token: ApiToken = api::post("/tokens", &NewToken { label: fields.get("label") }).await?;
-        made.try_set(token.token);
-        tokens.refetch();
-        Ok(())
-    };
-    let entry = move |token: ApiToken| {
-        let (label, created) = (token.label.clone(), time(token.created_at.clone()));
-        view! { <li>{icon(LuKeyRound)}<span>{label}</span>{created}{button("link", t.revoke, move || revoking.set(Some(token.clone())))}</li> }
-    };
-    let ask = move |token: ApiToken| {
-        confirm(
-            t.revoke,
-            fill(t.revoke_token_warning, &token.label),
-            t.revoke,
-            Callback::new(move |()| revoking.set(None)),
-            move || {
-                let revoked = api::delete(format!("/tokens/{}", token.id));
-                async move { revoked.await.map(|()| (made.try_set(None), tokens.refetch()).1) }
-            },
-        )
-    };
-    view! {
-        {loaded(tokens, api::Error::line, move |tokens| view! { <ul class="rows">{tokens.items.into_iter().map(entry).collect_view()}</ul> }.into_any())}
-        {move || made.get().map(|token| view! { {copyable(t.api_tokens, token)}<p class="hint">{t.shown_once}</p> })}
-        {form(t.create_token, field(t.token_label, "label", String::new(), "off"), create)}
-        {move || revoking.get().map(ask)}
-    }
     .into_any()
 }

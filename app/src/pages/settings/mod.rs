@@ -5,6 +5,7 @@ mod models;
 mod people;
 mod provider_form;
 mod shares;
+mod tokens;
 
 pub use account::{account, language_choice};
 use leptos::prelude::*;

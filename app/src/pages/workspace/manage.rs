@@ -1,18 +1,19 @@
-//! Renaming, tagging, deleting and leaving a conversation.
+//! Renaming, tagging, exporting, deleting and leaving a conversation.
 
 use leptos::prelude::*;
 
 use super::Workspace;
 use crate::api;
 use crate::boot::my_id;
-use crate::texts::{fill, texts, title_or_default};
-use crate::widgets::{confirm, dialog, field, form, hint, text_input};
+use crate::texts::{fill, texts, title_or_default, transfer};
+use crate::widgets::{confirm, dialog, exports, field, form, hint, text_input};
 use crate::wire::{Conversation, ConversationFields};
 
 #[derive(Clone)]
 pub enum Managing {
     Rename(Conversation),
     Tag(Conversation),
+    Export(Conversation),
     Delete(Conversation),
     Purge(Conversation),
     Leave(Conversation),
@@ -55,6 +56,9 @@ pub fn dialog_for(workspace: Workspace, managing: Managing, open: Memo<Option<St
         Managing::Leave(it) => {
             let path = format!("/conversations/{}/members/{}", it.id, my_id());
             depart(t.leave_conversation, t.leave_warning, t.leave, it, path)
+        }
+        Managing::Export(it) => {
+            dialog("narrow", transfer().export, dismiss, exports(&format!("/conversations/{}", it.id)))
         }
         Managing::Rename(Conversation { id, title, .. }) => {
             let form = form(t.save, field(t.title, "title", title, "off"), move |fields| {

@@ -166,6 +166,7 @@ impl Lens {
             client_id: None,
             mark: None,
             marked_by: None,
+            tools: Vec::new(),
             pinned: false,
             context: None,
             quote: quote.map(|(position, text)| Quote { position, text: self.hide(text) }),

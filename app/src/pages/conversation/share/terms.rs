@@ -1,10 +1,9 @@
 //! Who can use a new link, and for how long.
 
-use js_sys::Date;
 use leptos::prelude::*;
 
 use crate::texts::sharing;
-use crate::widgets::{select, text_input};
+use crate::widgets::{hours_from_now, labelled_select, text_input};
 use crate::wire::NewShare;
 
 /// By default a link needs sign-in, has no password and doesn't expire.
@@ -17,26 +16,19 @@ pub struct Terms {
 
 impl Terms {
     pub fn apply(self, new: NewShare) -> NewShare {
-        let hours = self.hours.read_untracked().parse::<u32>().ok();
-        let after =
-            |hours: u32| Date::new(&(Date::now() + f64::from(hours) * 3_600_000.0).into()).to_iso_string().into();
+        let expires_at = hours_from_now(&self.hours.read_untracked());
         let password = Some(self.password.get_untracked()).filter(|password| !password.is_empty());
-        NewShare { anonymous: !self.anyone.read_untracked().is_empty(), expires_at: hours.map(after), password, ..new }
+        NewShare { anonymous: !self.anyone.read_untracked().is_empty(), expires_at, password, ..new }
     }
 
     pub fn view(self) -> AnyView {
         let t = sharing();
-        let choice = |label: &'static str, options: &[(&str, &str)], chosen: RwSignal<String>| {
-            let options = options.iter().map(|(value, label)| (value.to_string(), label.to_string())).collect();
-            let select = select(label.into(), options, chosen.into(), move |value| chosen.set(value));
-            view! { <label class="field"><span>{label}</span>{select}</label> }
-        };
         let lives =
             [("", t.never), ("1", t.in_an_hour), ("24", t.in_a_day), ("168", t.in_a_week), ("720", t.in_a_month)];
         view! {
             <div class="terms">
-                {choice(t.who_can_open, &[("", t.signed_in), ("yes", t.anyone)], self.anyone)}
-                {choice(t.expires, &lives, self.hours)}
+                {labelled_select(t.who_can_open, &[("", t.signed_in), ("yes", t.anyone)], self.anyone)}
+                {labelled_select(t.expires, &lives, self.hours)}
                 {text_input(t.link_password, Signal::stored(t.none.into()), self.password)}
             </div>
         }
