@@ -4,8 +4,10 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use flate2::CrcReader;
+use flate2::read::DeflateDecoder;
 use zip::result::ZipError;
-use zip::{CompressionMethod, ZipArchive, ZipReadOptions};
+use zip::{CompressionMethod, ZipArchive};
 
 use super::limits::{Excess, MAX_DIRECTORY_BYTES, MAX_ENTRIES};
 use crate::error::Cause;
@@ -72,13 +74,14 @@ impl Entry {
             return Err(io::Error::from(damage).into());
         }
         let mut archive = self.archive.clone();
-        // `Exact` holds the entry to its size instead, and can tell damage from a false size.
-        let unbounded = ZipReadOptions::new().override_uncompressed_size(u64::MAX);
-        let bytes = archive.by_index_with_options(self.index, unbounded).map_err(|error| match error {
+        // The zip crate's own reader reports a false size and a damaged entry alike.
+        let packed = archive.by_index_raw(self.index).map_err(|error| match error {
             ZipError::Io(error) => blame(error),
             _ => Damage::Corrupt.into(),
         })?;
-        with(&mut Exact { bytes, size: self.size, left: self.size })
+        let (checksum, is_stored) = (packed.crc32(), packed.compression() == CompressionMethod::Stored);
+        let bytes: Box<dyn Read> = if is_stored { Box::new(packed) } else { Box::new(DeflateDecoder::new(packed)) };
+        with(&mut Exact { bytes: CrcReader::new(bytes), checksum, size: self.size, left: self.size })
     }
 }
 
@@ -96,9 +99,10 @@ fn blame(error: io::Error) -> io::Error {
     if is_from_disk(&error) { error } else { Damage::Corrupt.into() }
 }
 
-/// Holds an entry to the size that the directory gave, on which the limits were checked.
+/// Holds an entry to its checksum, and to the size in the directory, on which the limits were checked.
 struct Exact<R> {
-    bytes: R,
+    bytes: CrcReader<R>,
+    checksum: u32,
     size: u64,
     left: u64,
 }
@@ -106,7 +110,7 @@ struct Exact<R> {
 impl<R: Read> Read for Exact<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.bytes.read(buffer).map_err(blame)?;
-        if count == 0 && self.left > 0 && !buffer.is_empty() {
+        if count == 0 && !buffer.is_empty() && (self.left > 0 || self.bytes.crc().sum() != self.checksum) {
             return Err(Damage::Corrupt.into());
         }
         if count as u64 > self.left {

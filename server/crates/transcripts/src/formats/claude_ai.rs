@@ -26,6 +26,7 @@ fn read(record: Json) -> Result<Document, String> {
     if !messages.is_array() {
         return Err("Its \"chat_messages\" is missing, or is not an array.".to_owned());
     }
+    document::check_length(messages.items().count())?;
     let nodes = messages.items().map(|message| {
         let (id, parent) =
             (message.get("uuid").scalar().unwrap_or_default(), message.get("parent_message_uuid").scalar());
@@ -34,15 +35,15 @@ fn read(record: Json) -> Result<Document, String> {
     let mut nodes: Vec<_> = nodes.collect();
     let leaf = record.get("current_leaf_message_uuid").trimmed().or_else(|| Some(nodes.last()?.id.to_string()));
     let branches = tree::split_list(&mut nodes, leaf.as_deref());
-    let model = record.get("model");
+    let model = record.get("model").name();
     Ok(Document {
         id: record.get("uuid").trimmed(),
         details: Details { time: record.get("created_at").time(), ..Details::default() },
-        drafts: document::drafts(&nodes, branches, |message| draft(message, model)),
+        drafts: document::drafts(&nodes, branches, |message| draft(message, &model)),
     })
 }
 
-fn draft<'a>(message: Json<'a>, model: Json) -> Draft<'a> {
+fn draft<'a>(message: Json<'a>, model: &Option<String>) -> Draft<'a> {
     let role = match &*message.get("sender").word() {
         "human" | "user" => Role::User,
         "assistant" => Role::Assistant,
@@ -58,7 +59,7 @@ fn draft<'a>(message: Json<'a>, model: Json) -> Draft<'a> {
         pieces = pieces.into_iter().flat_map(without_tags).collect();
     }
     pieces.extend(content.items().filter_map(artifact).chain(files(message)).map(Piece::File));
-    let (model, time) = (message.get("model").or(model).trimmed(), message.get("created_at").time());
+    let (model, time) = (message.get("model").name().or_else(|| model.clone()), message.get("created_at").time());
     Draft { model, time, ..Draft::new(role, "Claude", pieces) }
 }
 

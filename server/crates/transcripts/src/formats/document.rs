@@ -12,6 +12,8 @@ use crate::tree::{Branches, Node};
 use crate::turns::{Draft, Piece, Source, Turns};
 use crate::{Details, key};
 
+const MAX_MESSAGES: usize = 200_000;
+
 #[derive(Default)]
 pub struct Document<'a> {
     /// Without one, the conversation is recognised by its title and first message.
@@ -25,6 +27,14 @@ pub struct Documents {
     pub name: &'static str,
     pub title: fn(Json) -> Option<String>,
     pub read: fn(Json) -> Result<Document, String>,
+}
+
+/// Checks the number of a conversation's messages, which are all held in memory.
+pub fn check_length(messages: usize) -> Result<(), String> {
+    if messages > MAX_MESSAGES {
+        return Err(format!("It has more messages than the limit of {MAX_MESSAGES} for this format."));
+    }
+    Ok(())
 }
 
 /// The drafts of the active branch with their nodes' ids as keys, and a loss for each message on another.

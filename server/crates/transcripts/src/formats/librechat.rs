@@ -30,10 +30,12 @@ fn read(record: Json) -> Result<Document, String> {
         let id = Json::get(message, "messageId").scalar().unwrap_or_default();
         Node { id, parent: message.get("parentMessageId").scalar(), message, ..Node::default() }
     };
+    document::check_length(messages(record).items().count())?;
     let mut nodes: Vec<_> = messages(record).items().map(node).collect();
     let mut next = 0;
     while let Some(&Node { message, .. }) = nodes.get(next) {
         let parent = Some(nodes[next].id.clone()).filter(|id| id.len() <= MAX_NAME_CHARS);
+        document::check_length(nodes.len() + message.get("children").items().count())?;
         let children = message.get("children").items().filter(|child| child.is_object());
         nodes.extend(children.map(|child| Node { parent: parent.clone(), ..node(child) }));
         next += 1;
@@ -61,10 +63,10 @@ fn draft(message: Json) -> Draft {
     let listed = message.get("files").items().chain(message.get("attachments").items());
     pieces.extend(listed.filter(|listed| !listed.get("filename").or(listed.get("filepath")).is_null()).map(file));
     let mut draft = Draft::new(if is_user { Role::User } else { Role::Assistant }, "Assistant", pieces);
-    if let Some(sender) = sender.trimmed().filter(|sender| !sender.eq_ignore_ascii_case("user")) {
+    if let Some(sender) = sender.name().filter(|sender| !sender.eq_ignore_ascii_case("user")) {
         draft.author = sender;
     }
-    Draft { model: message.get("model").trimmed(), time: message.get("createdAt").time(), ..draft }
+    Draft { model: message.get("model").name(), time: message.get("createdAt").time(), ..draft }
 }
 
 fn part(part: Json) -> Option<Piece> {

@@ -1,7 +1,7 @@
 //! ShareGPT and its relatives in data sets: a list of turns as `from` and `value`, or as `role` and `content`.
 
 use super::blocks;
-use super::document::{Document, Documents};
+use super::document::{self, Document, Documents};
 use crate::json::{Json, Outline};
 use crate::left_out::Loss;
 use crate::turns::{Draft, Piece};
@@ -31,16 +31,22 @@ fn read(record: Json) -> Result<Document, String> {
     if !turns.is_array() {
         return Err("It has no \"conversations\" or \"messages\" array.".to_owned());
     }
+    document::check_length(turns.items().count())?;
     // Ids are often counters that start again in each file, so the keys cover every turn too.
     let mut chain = key::hash(&[record.get("id").text().trim().as_bytes()]);
     let mut drafts = Vec::new();
-    let model = record.get("model");
+    let model = record.get("model").name();
     for turn in turns.items() {
         let fields =
             [speaker(turn).word().into_owned(), content(turn).text_or_json(), turn.get("tool_calls").text_or_json()];
         chain = key::hash(&[&chain, fields[0].as_bytes(), fields[1].as_bytes(), fields[2].as_bytes()]);
         let time = turn.get("timestamp").or(turn.get("created_at")).time();
-        drafts.push(Draft { key: key::hex(chain), model: turn.get("model").or(model).trimmed(), time, ..draft(turn) });
+        drafts.push(Draft {
+            key: key::hex(chain),
+            model: turn.get("model").name().or_else(|| model.clone()),
+            time,
+            ..draft(turn)
+        });
     }
     drafts.extend(record.get("system").trimmed().map(|_| Draft::lost(Loss::System)));
     Ok(Document { id: Some(key::hex(chain)), drafts, ..Document::default() })
@@ -66,7 +72,7 @@ fn draft(turn: Json) -> Draft {
         return Draft::lost(Loss::Unreadable);
     }
     let draft = Draft::new(role, "Assistant", pieces);
-    Draft { author: turn.get("name").trimmed().unwrap_or(draft.author), ..draft }
+    Draft { author: turn.get("name").name().unwrap_or(draft.author), ..draft }
 }
 
 fn reply(turn: Json) -> Vec<Piece> {

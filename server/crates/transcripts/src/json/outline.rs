@@ -9,7 +9,7 @@ use memchr::memchr2;
 
 use super::Flaw;
 
-pub const MAX_VALUES: usize = 8_000_000;
+pub const MAX_VALUES: usize = 4_000_000;
 
 pub struct Outline<'a> {
     text: &'a str,
@@ -169,6 +169,13 @@ impl<'a> Json<'a> {
     /// A scalar without the spaces around it, unless that leaves nothing.
     pub fn trimmed(self) -> Option<String> {
         self.scalar().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    /// A trimmed scalar that is short enough to copy onto every message.
+    pub fn name(self) -> Option<String> {
+        let mut name = self.trimmed()?;
+        crate::limits::shorten(&mut name);
+        Some(name)
     }
 
     /// A scalar to compare with known words: trimmed and in lower case.

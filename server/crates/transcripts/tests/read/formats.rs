@@ -144,6 +144,16 @@ fn codex() {
 }
 
 #[test]
+fn a_message_of_an_unknown_type_in_a_transcript_is_counted() {
+    let claude = [claude_user("a", None, json!("One")), json!({"type": "novel", "message": {"content": "Two"}})];
+    let codex = [samples::codex_said("user", "One"), samples::codex_item(json!({"type": "novel", "content": []}))];
+    for records in [claude, codex] {
+        let reports = import(lines(&records)).reports();
+        assert_eq!(reports, ["the transcript: Imported without 1 message in a form that cannot be read."]);
+    }
+}
+
+#[test]
 fn an_early_codex_rollout_has_bare_items() {
     let heading = json!({"id": "s1", "timestamp": "2024-01-31T09:30:00Z", "instructions": null});
     let said = samples::codex_said("user", "Fix it")["payload"].clone();

@@ -34,3 +34,9 @@ fn calls_past_the_limit_go_on_further_messages_and_files_are_counted() {
     assert_eq!(sizes, [("", 50, 0), ("Wait", 0, 200), ("", 0, 200), ("", 0, 1)]);
     assert_eq!(found.reports(), ["conversation 1: Imported without 2 files past the limit of 50 on a message."]);
 }
+
+#[test]
+fn a_conversation_with_too_many_messages_to_hold_is_skipped() {
+    let found = import(format!("{{\"chat_messages\": [{}0]}}", "0,".repeat(200_000)));
+    assert_eq!(found.reports(), ["conversation 1: It has more messages than the limit of 200000 for this format."]);
+}

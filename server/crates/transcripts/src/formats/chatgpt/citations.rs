@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::MAX_MESSAGE_BYTES;
 use crate::json::Json;
 use crate::markdown::escape;
 
@@ -18,20 +17,20 @@ pub fn resolve(text: String, metadata: Json) -> String {
         return text;
     }
     let sources = Sources::of(metadata);
+    // One long link cited over and over could otherwise make the text grow without bound.
+    let longest = text.len() + 4 * metadata.raw().len();
     let mut resolved = String::with_capacity(text.len());
     let (mut rest, mut characters, mut utf16_units) = (&*text, 0, 0);
     while let Some(at) = rest.find(|c| c == '【' || CONTROLS.contains(&c)) {
-        // The message will be cut anyway, and repeated links could make it grow without bound.
-        if resolved.len() > MAX_MESSAGE_BYTES {
-            break;
-        }
         let (before, from_marker) = rest.split_at(at);
         resolved.push_str(before);
         characters += before.chars().count();
         utf16_units += before.encode_utf16().count();
         let taken = match marker(from_marker) {
             Some(marker) => {
-                sources.write(marker, [characters, utf16_units], &mut resolved);
+                if resolved.len() <= longest {
+                    sources.write(marker, [characters, utf16_units], &mut resolved);
+                }
                 marker
             }
             None => {

@@ -41,10 +41,10 @@ pub fn read(message: Json) -> Draft {
         _ => return Draft::lost(Loss::Unreadable),
     };
     let mut draft = Draft::new(if role == "user" { Role::User } else { Role::Assistant }, "ChatGPT", pieces);
-    if let Some(name) = author.get("name").trimmed().filter(|_| role == "user") {
+    if let Some(name) = author.get("name").name().filter(|_| role == "user") {
         draft.author = name;
     }
-    Draft { model: metadata.get("model_slug").trimmed(), time: message.get("create_time").time(), ..draft }
+    Draft { model: metadata.get("model_slug").name(), time: message.get("create_time").time(), ..draft }
 }
 
 /// The typed parts, the transcripts of spoken ones, and what tools write.

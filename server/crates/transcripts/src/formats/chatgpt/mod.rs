@@ -19,6 +19,7 @@ fn read(record: Json) -> Result<Document, String> {
     if !mapping.is_object() {
         return Err("Its \"mapping\" of messages is missing, or is not an object.".to_owned());
     }
+    document::check_length(mapping.members().count())?;
     let nodes = mapping.members().map(|(id, node)| {
         // A node that is no object is counted as a message that cannot be read.
         let message = if node.is_object() { node.get("message") } else { node };

@@ -47,8 +47,11 @@ pub fn message(record: Json) -> Option<(Role, Json)> {
 }
 
 pub fn draft(record: Json) -> Option<Draft> {
-    let ((role, content), message) = (message(record)?, record.get("message"));
-    let model = message.get("model").trimmed();
+    let Some((role, content)) = message(record) else {
+        return record.get("message").get("content").exists().then(|| Draft::lost(Loss::Unreadable));
+    };
+    let message = record.get("message");
+    let model = message.get("model").name();
     if content.is_null() {
         return Some(Draft::lost(Loss::Unreadable));
     } else if record.get("isApiErrorMessage").is_true() {
@@ -68,7 +71,7 @@ pub fn draft(record: Json) -> Option<Draft> {
         Piece::Text(text) if tags::opens_with(&text, &CONTEXT) => after_context(&text),
         piece => vec![piece],
     });
-    let (group, time) = (message.get("id").trimmed(), record.get("timestamp").time());
+    let (group, time) = (message.get("id").name(), record.get("timestamp").time());
     Some(Draft { group, model, time, ..Draft::new(role, "Claude Code", pieces.collect()) })
 }
 

@@ -48,9 +48,9 @@ impl Agent for Codex {
     fn record(&mut self, number: u64, record: Json, turns: &mut Turns, out: &mut Output) -> Result<(), Cause> {
         let payload = record.get("payload");
         if record.get("type").word() == "turn_context" {
-            self.model = payload.get("model").trimmed().or(self.model.take());
+            self.model = payload.get("model").name().or(self.model.take());
         }
-        if matches!(&*event(record), "task_complete" | "turn_complete" | "turn_aborted") {
+        if matches!(&*event(record), "task_complete" | "turn_complete") {
             turns.end_turn();
             turns.stop_waiting();
         }
@@ -79,7 +79,10 @@ fn draft(record: Json) -> Option<Draft> {
         payload if payload.exists() => return None,
         _ => record,
     };
-    let mut pieces = responses::read(item)?;
+    let Some(mut pieces) = responses::read(item) else {
+        // Other items are bookkeeping, unless they seem to say something.
+        return ["content", "call_id"].iter().any(|key| item.get(key).exists()).then(|| Draft::lost(Loss::Unreadable));
+    };
     let role = match &*item.get("role").word() {
         "user" => Role::User,
         "" | "assistant" => Role::Assistant,

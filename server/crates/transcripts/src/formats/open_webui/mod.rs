@@ -24,6 +24,7 @@ fn chat(record: Json) -> Json {
 
 fn read(record: Json) -> Result<Document, String> {
     let (chat, history) = (chat(record), chat(record).get("history"));
+    document::check_length(history.get("messages").members().count().max(chat.get("messages").items().count()))?;
     let mut nodes = Vec::new();
     for (id, message) in history.get("messages").members() {
         let parent = message.get("parentId").scalar();
@@ -68,8 +69,8 @@ fn draft(message: Json) -> Draft {
         pieces.push(Piece::Lost(Loss::Failure));
     }
     let draft = Draft::new(role, "Assistant", pieces);
-    let (author, time) = (author.trimmed().unwrap_or(draft.author), message.get("timestamp").time());
-    Draft { author, model: model.trimmed(), time, ..draft }
+    let (author, time) = (author.name().unwrap_or(draft.author), message.get("timestamp").time());
+    Draft { author, model: model.name(), time, ..draft }
 }
 
 /// Recent versions store a reply as output items, and `content` repeats them or is empty.
