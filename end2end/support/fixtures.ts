@@ -11,8 +11,12 @@ export class Person {
   constructor(
     readonly page: Page,
     private readonly server: Cothread,
-    private readonly token: string,
+    readonly token: string,
   ) {}
+
+  get origin(): string {
+    return this.server.url;
+  }
 
   async api<Answer>(method: string, path: string, body?: object | string): Promise<Answer> {
     const response = await fetch(`${this.server.url}/api/v1${path}`, {

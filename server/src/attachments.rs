@@ -43,6 +43,7 @@ pub fn routes(hub: Hub) -> OpenApiRouter {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Naming {
+    #[param(min_length = 1)]
     name: String,
 }
 

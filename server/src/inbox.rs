@@ -47,6 +47,7 @@ struct Paging {
     /// The `next` of the previous page.
     before: Option<String>,
     /// 50 by default, up to 200.
+    #[param(minimum = 1, maximum = 200)]
     limit: Option<i64>,
 }
 
@@ -89,7 +90,7 @@ async fn list_notices(
 }
 
 /// Mark notices as seen.
-#[utoipa::path(post, path = "/inbox/seen", tag = "inbox", request_body = Seen, responses((status = 204)))]
+#[utoipa::path(post, path = "/inbox/seen", tag = "inbox", request_body = Option<Seen>, responses((status = 204)))]
 async fn mark_seen(State(hub): State<Hub>, Anyone(caller): Anyone, seen: Option<Json<Seen>>) -> Result<StatusCode> {
     const ALL: &str = "UPDATE notices SET seen = TRUE WHERE user_id = $1 AND NOT seen";
     const SOME: &str = "UPDATE notices SET seen = TRUE FROM ({rows}) v WHERE id = v.column1 AND user_id = v.column2";

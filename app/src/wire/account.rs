@@ -62,12 +62,14 @@ wire! {
 
     #[serde(deny_unknown_fields)]
     pub struct NewToken {
+        #[cfg_attr(feature = "ssr", schema(min_length = 1))]
         pub label: String,
         /// It can change nothing, and can't list links.
         #[serde(default)]
         pub read_only: bool,
         /// An RFC 3339 time. A token that is made with another one expires no later than that.
         #[serde(default)]
+        #[cfg_attr(feature = "ssr", schema(format = DateTime))]
         pub expires_at: Option<String>,
     }
 

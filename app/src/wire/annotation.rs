@@ -41,6 +41,7 @@ wire! {
     #[serde(deny_unknown_fields)]
     pub struct NewAnnotation {
         /// `@Name` tells that person.
+        #[cfg_attr(feature = "ssr", schema(min_length = 1))]
         pub content: String,
         /// A passage of the message, as written or as shown.
         #[serde(default)]
@@ -52,6 +53,7 @@ wire! {
         pub reply_to: Option<String>,
         /// Any string unique to the author. Sending it again returns the first annotation.
         #[serde(default)]
+        #[cfg_attr(feature = "ssr", schema(min_length = 1))]
         pub client_id: Option<String>,
     }
 
@@ -59,6 +61,7 @@ wire! {
     #[serde(deny_unknown_fields, default)]
     pub struct AnnotationFields {
         /// For its author.
+        #[cfg_attr(feature = "ssr", schema(min_length = 1))]
         pub content: Option<String>,
         /// For any collaborator. It applies to the whole thread.
         pub resolved: Option<bool>,

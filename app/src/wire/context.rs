@@ -77,7 +77,9 @@ wire! {
     #[derive(Copy, Eq)]
     #[serde(deny_unknown_fields)]
     pub struct Folding {
+        #[cfg_attr(feature = "ssr", schema(minimum = 4, maximum = 500))]
         pub after: i64,
+        #[cfg_attr(feature = "ssr", schema(minimum = 1, maximum = 498))]
         pub keep: i64,
         pub unit: FoldingUnit,
     }

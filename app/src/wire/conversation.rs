@@ -75,6 +75,7 @@ wire! {
     #[derive(Default)]
     #[serde(deny_unknown_fields, default)]
     pub struct ConversationFields {
+        #[cfg_attr(feature = "ssr", schema(min_length = 1))]
         pub title: Option<String>,
         /// Replaces them all.
         pub tags: Option<Vec<String>>,
@@ -116,6 +117,7 @@ wire! {
     #[serde(deny_unknown_fields)]
     pub struct NewMember {
         /// Their account's name, in any letter case.
+        #[cfg_attr(feature = "ssr", schema(min_length = 1))]
         pub name: String,
         /// `collaborator` by default.
         #[serde(default)]

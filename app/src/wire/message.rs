@@ -131,6 +131,7 @@ wire! {
     #[serde(deny_unknown_fields)]
     pub struct Draft {
         /// Any string unique to the author. Sending it again returns the first message.
+        #[cfg_attr(feature = "ssr", schema(min_length = 1))]
         pub client_id: String,
         pub content: String,
         /// False speaks to people and starts no turn.
@@ -147,6 +148,7 @@ wire! {
 
     #[serde(deny_unknown_fields)]
     pub struct Rewording {
+        #[cfg_attr(feature = "ssr", schema(min_length = 1))]
         pub content: String,
     }
 

@@ -28,6 +28,7 @@ wire! {
     #[serde(deny_unknown_fields)]
     pub struct ProviderFields {
         pub dialect: Dialect,
+        #[cfg_attr(feature = "ssr", schema(min_length = 1))]
         pub base_url: String,
         #[serde(default)]
         pub model: String,
@@ -35,6 +36,7 @@ wire! {
         #[serde(default)]
         pub key: Option<String>,
         #[serde(default)]
+        #[cfg_attr(feature = "ssr", schema(minimum = 1024, maximum = 100_000_000))]
         pub window: Option<u32>,
         #[serde(default)]
         pub temperature: Option<f64>,

@@ -21,6 +21,7 @@ wire! {
         pub anonymous: bool,
         /// An RFC 3339 time, at which the link and the access that it gave end.
         #[serde(default)]
+        #[cfg_attr(feature = "ssr", schema(format = DateTime))]
         pub expires_at: Option<String>,
         #[serde(default)]
         pub password: Option<String>,

@@ -13,6 +13,7 @@ mod storage;
 #[allow(dead_code, reason = "the tests use the rest")]
 mod support;
 mod texts;
+mod transfer;
 mod turns;
 
 use support::client::{Client, http};
@@ -54,9 +55,11 @@ async fn main() {
         }
     }
     if groups.is_empty() {
-        groups = ["start", "posts", "open", "turns", "streams", "watchers", "import", "search", "review", "memory"]
-            .map(String::from)
-            .into();
+        groups = [
+            "start", "posts", "open", "turns", "streams", "watchers", "import", "export", "search", "review", "memory",
+        ]
+        .map(String::from)
+        .into();
     }
     let bench = Bench { store, texts };
     for group in groups {
@@ -65,7 +68,8 @@ async fn main() {
             "start" => storage::start(&bench).await,
             "posts" => storage::posts(&bench).await,
             "open" => storage::open(&bench).await,
-            "import" => storage::import(&bench).await,
+            "import" => transfer::import(&bench).await,
+            "export" => transfer::export(&bench).await,
             "turns" => turns::turns(&bench).await,
             "streams" => turns::streams(&bench).await,
             "watchers" => fan_out::watchers(&bench).await,

@@ -1,4 +1,4 @@
-//! Starting, posting, opening and importing.
+//! Starting, posting and opening.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use futures::future::join_all;
 use rustix::process::Signal;
 
 use crate::Bench;
-use crate::measure::{mebibytes, ms, repeated, report, spread, timed};
+use crate::measure::{mebibytes, ms, repeated, report, timed};
 use crate::support::client::Client;
 
 pub async fn fetch(user: &Client, path: &str) -> usize {
@@ -65,28 +65,5 @@ pub async fn open(bench: &Bench) {
         user.indexed().await;
         let list = repeated(100, async |_| fetch(&user, "/api/v1/conversations?limit=50").await).await;
         report(format!("the sidebar's list, {conversations} conversations"), list);
-    }
-}
-
-pub async fn import(bench: &Bench) {
-    for messages in [20_000, 200_000] {
-        let (server, user) = bench.server(&[]).await;
-        let (chat, file) = (user.create().await, bench.texts.workspace(messages));
-        let (size, before, mut posts) = (file.len() >> 20, mebibytes(&server, "VmRSS"), Vec::new());
-        let chatting = async {
-            loop {
-                posts.push(timed(chat.say("meanwhile")).await);
-                tokio::time::sleep(Duration::from_millis(10)).await;
-            }
-        };
-        let taken =
-            tokio::select! { taken = timed(async { user.import(file).await.ok() }) => taken, () = chatting => return };
-        report(
-            format!("messages a second, {messages} in {size} MiB"),
-            format!("{:.0}", messages as f64 / taken.as_secs_f64()),
-        );
-        report("  a post meanwhile", spread(posts));
-        report("  then findable by word after", ms(timed(user.indexed()).await));
-        report("  extra memory at the peak", format!("{} MiB", mebibytes(&server, "VmHWM") - before));
     }
 }

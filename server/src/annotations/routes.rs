@@ -52,6 +52,7 @@ struct Paging {
     /// The `next` of the previous page.
     after: Option<String>,
     /// 1,000 by default, and at most.
+    #[param(minimum = 1, maximum = 1000)]
     limit: Option<i64>,
 }
 

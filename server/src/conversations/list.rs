@@ -25,6 +25,7 @@ pub struct Listing {
     /// The `next` of the previous page.
     before: Option<String>,
     /// 100 by default, up to 1,000.
+    #[param(minimum = 1, maximum = 1000)]
     limit: Option<i64>,
 }
 

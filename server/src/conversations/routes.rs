@@ -29,7 +29,7 @@ pub fn routes(hub: Hub) -> OpenApiRouter {
 }
 
 /// Start a private conversation.
-#[utoipa::path(post, path = "/conversations", tag = "conversations", request_body = wire::NewConversation,
+#[utoipa::path(post, path = "/conversations", tag = "conversations", request_body = Option<wire::NewConversation>,
     responses((status = 201, body = Conversation)))]
 async fn create_conversation(
     State(hub): State<Hub>,

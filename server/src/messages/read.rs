@@ -18,6 +18,7 @@ pub struct Paging {
     after: Option<i64>,
     around: Option<i64>,
     /// 100 by default, up to 1,000.
+    #[param(minimum = 1, maximum = 1000)]
     limit: Option<i64>,
     /// Render finished messages that hold code or maths.
     #[serde(default)]

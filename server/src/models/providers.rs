@@ -143,7 +143,7 @@ async fn on_trial(site: &Site, trial: ProviderTrial) -> Result<Remote> {
 }
 
 fn provider_failed(cause: impl ToString) -> Problem {
-    Problem::new(StatusCode::BAD_GATEWAY, "provider", cause.to_string())
+    Problem::invalid("provider", cause.to_string())
 }
 
 /// The model that answers questions now.

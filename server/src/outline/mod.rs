@@ -34,6 +34,7 @@ struct Paging {
     /// Only stages that start before this position.
     before: Option<i64>,
     /// How many stages, the newest first: 200 by default, and at most.
+    #[param(minimum = 1, maximum = 200)]
     limit: Option<i64>,
 }
 

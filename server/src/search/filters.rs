@@ -44,6 +44,7 @@ pub struct Searching {
     /// Through this day, or up to this time.
     until: Option<String>,
     /// 20 by default, up to 200.
+    #[param(minimum = 1, maximum = 200)]
     pub limit: Option<i64>,
     #[serde(default)]
     #[param(inline)]

@@ -24,6 +24,7 @@ const GOOD_SCORE: f32 = 0.5;
 #[into_params(parameter_in = Query)]
 pub struct Paging {
     /// 5 by default, up to 20.
+    #[param(minimum = 1, maximum = 20)]
     limit: Option<i64>,
 }
 

@@ -58,7 +58,7 @@ pub async fn unlock(site: &Site, link: &Link, peer: SocketAddr, password: String
 
 /// Join a conversation by its link. A caller with no account becomes a guest, if the link allows that.
 #[utoipa::path(post, path = "/shares/{token}/join", tag = "sharing", security((), ("token" = [])),
-    request_body = Joining, responses((status = 200, body = Joined)))]
+    request_body = Option<Joining>, responses((status = 200, body = Joined)))]
 pub async fn join(
     State(shares): State<Shares>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,

@@ -9,6 +9,7 @@ mod texts;
 mod writing;
 
 pub use document::plain_text;
+pub use presence::MAX_ID_BYTES;
 use rooms::Rooms;
 use sending::Sender;
 use texts::Texts;

@@ -10,7 +10,7 @@ use crate::input::{Json, Path};
 use crate::problem::{Problem, Result};
 use crate::viewer::Collaborator;
 
-const MAX_ID_BYTES: usize = 64;
+pub const MAX_ID_BYTES: usize = 64;
 
 #[derive(Deserialize)]
 pub struct PagePath {

@@ -1,7 +1,6 @@
 //! What every request passes through.
 
-use axum::body::Bytes;
-use axum::extract::{FromRequest, Request};
+use axum::extract::Request;
 use axum::http::{HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -40,7 +39,6 @@ pub async fn body_first(request: Request, next: Next) -> Result<Response> {
         return Ok(next.run(request).await);
     }
     let (parts, body) = request.into_parts();
-    let bytes = Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await;
-    let bytes = bytes.map_err(|rejection| input::bad_body(rejection.status(), rejection.body_text()))?;
+    let bytes = input::body(Request::from_parts(parts.clone(), body)).await?;
     Ok(next.run(Request::from_parts(parts, bytes.into())).await)
 }

@@ -4,11 +4,12 @@ use axum::Router;
 use axum::http::header;
 use axum::routing::get;
 use bytes::Bytes;
-use cothread_app::wire::{Delta, Done, Presence, Problem, Progress, Retitled, Written};
+use cothread_app::wire::{Delta, Done, Event, Presence, Problem, Progress, Retitled, Written};
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
 use super::API;
+use crate::together::MAX_ID_BYTES;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -28,22 +29,50 @@ pub fn complete(routes: utoipa::openapi::OpenApi) -> Value {
     document["security"] = json!([{"token": []}]);
     for (path, item) in document["paths"].as_object_mut().into_iter().flatten() {
         for operation in item.as_object_mut().into_iter().flat_map(|item| item.values_mut()) {
+            describe_streams(operation);
             operation["responses"]["default"] = json!({
-                "description": "A problem. What the caller may not see is 404; what they see but may not do is 403.",
+                "description": "A problem. What the caller may not see is 404; what they see but may not do is 403. \
+                    A request that fits its schema and still can't be done, as when it names nobody, is 422.",
                 "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
             });
         }
         // Extractors, not handlers, read most path parameters, so they are declared from the path itself.
         let names = path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
         let parameters: Vec<Value> = names
-            .map(|name| {
-                let kind = if matches!(name, "position" | "number") { "integer" } else { "string" };
-                json!({"name": name, "in": "path", "required": true, "schema": {"type": kind}})
-            })
+            .map(|name| json!({"name": name, "in": "path", "required": true, "schema": path_schema(name)}))
             .collect();
         if !parameters.is_empty() {
             item["parameters"] = parameters.into();
         }
     }
     document
+}
+
+fn path_schema(name: &str) -> Value {
+    match name {
+        "position" | "number" => {
+            json!({"type": "integer", "format": "int64", "minimum": i64::from(name == "position")})
+        }
+        "name" => json!({"$ref": "#/components/schemas/TextName"}),
+        "page" => json!({"type": "string", "minLength": 1, "maxLength": MAX_ID_BYTES}),
+        _ => json!({"type": "string", "minLength": 1}),
+    }
+}
+
+/// Routes can only call these strings.
+fn describe_streams(operation: &mut Value) {
+    let event = json!({"type": "object", "required": ["event", "data"], "properties": {
+        "event": {"type": "string", "enum": Event::NAMES},
+        "data": {"type": "string", "contentMediaType": "application/json"},
+        "id": {"type": "string"},
+    }});
+    let bytes = json!({"type": "string", "format": "binary"});
+    for (place, schema) in [
+        ("/responses/200/content/text~1event-stream/schema", &event),
+        ("/responses/200/content/application~1octet-stream/schema", &bytes),
+        ("/responses/200/content/application~1zip/schema", &bytes),
+        ("/requestBody/content/application~1octet-stream/schema", &bytes),
+    ] {
+        operation.pointer_mut(place).into_iter().for_each(|stated| *stated = schema.clone());
+    }
 }

@@ -175,7 +175,10 @@ fn kind(schema: &Value) -> Markup {
         (_, _, Value::Array(variants), ..) => either(variants.iter().map(kind).collect()),
         (_, _, _, item @ Value::Object(_), _) => html! { "list of " (kind(item)) },
         (.., Value::Array(names)) => either(names.iter().map(|name| html! { (text(name)) }).collect()),
-        (.., name) => html! { (text(name)) },
+        (.., name) => html! {
+            (if schema["format"] == "binary" { "bytes" } else { text(name) })
+            @if let Some(most) = schema["maximum"].as_i64() { ", " (schema["minimum"].to_string()) " to " (most) }
+        },
     }
 }
 

@@ -117,3 +117,16 @@ on_both_stores! {
         assert_eq!(titles, ["1", "5", "4", "3", "2"]);
     }
 }
+
+#[tokio::test]
+async fn a_body_is_read_as_its_schema_says() {
+    let server = Server::start(crate::support::server::Store::Sqlite).await;
+    let chat = server.user("Ada").await.create().await;
+    chat.say("First").await;
+    assert_eq!(chat.send(json!({"content": "Second", "reply_to": 1.0})).await.ok()["reply_to"], 1);
+    chat.send(json!({"content": "Third", "reply_to": 1.5})).await.refused(422, "reply_to");
+    chat.send(json!({"content": "Third", "quote": [1, "First"]})).await.refused(422, "an object");
+    chat.patch("", json!(["A title"])).await.refused(422, "an object");
+    chat.post("/shares", json!({"role": {"visitor": null}})).await.refused(422, "a name");
+    chat.post("/shares", json!({"role": "visitor", "positions": vec![1; 2_300_000]})).await.refused(413, "values");
+}

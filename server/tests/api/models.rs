@@ -52,7 +52,7 @@ on_both_stores! {
         let trial = || admin.post("/providers/test", json!({"fields": fields("mock")}));
         assert_eq!(tokio::join!(trial(), async { server.model.next().await.finish("Hi") }).0.ok()["reply"], "Hi");
         let refusal = async { server.model.next().await.refuse(404, json!({"message": "no such model"})) };
-        tokio::join!(trial(), refusal).0.refused(502, "no such model");
+        tokio::join!(trial(), refusal).0.refused(422, "no such model");
         admin.post("/providers", json!({"dialect": "ollama", "base_url": "localhost:11434", "model": "x"})).await.refused(422, "http://");
 
         let current = async || text(&admin.get("/model").await.ok()["name"]);

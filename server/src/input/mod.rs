@@ -1,11 +1,12 @@
 //! Reads requests, and answers bad ones with a problem document.
 
-use axum::extract::{FromRequest, FromRequestParts, Request};
+mod json;
+
+use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderMap, header};
 use cothread_app::Language;
-use serde::Serialize;
+pub use json::{Json, MAX_JSON_BYTES, body};
 use serde::de::DeserializeOwned;
 use unicode_normalization::UnicodeNormalization;
 
@@ -14,34 +15,8 @@ use crate::db::storable;
 use crate::id::Id;
 use crate::problem::{Problem, Result};
 
-/// Room for the longest message with every character escaped.
-pub const MAX_JSON_BYTES: usize = 16 << 20;
-
-pub struct Json<T>(pub T);
 pub struct Query<T>(pub T);
 pub struct Path<T>(pub T);
-
-impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request, state: &S) -> Result<Self> {
-        let json = axum::Json::from_request(request, state).await;
-        json.map(|json| Self(json.0)).map_err(|rejection| bad_body(rejection.status(), rejection.body_text()))
-    }
-}
-
-pub fn bad_body(status: StatusCode, cause: String) -> Problem {
-    if status == StatusCode::PAYLOAD_TOO_LARGE {
-        return Problem::too_large(format!("The request is larger than {} MiB.", MAX_JSON_BYTES >> 20));
-    }
-    Problem::new(status, "bad_request", cause)
-}
-
-impl<T: Serialize> IntoResponse for Json<T> {
-    fn into_response(self) -> Response {
-        axum::Json(self.0).into_response()
-    }
-}
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Problem;
@@ -141,16 +116,4 @@ pub fn cut_page<T>(rows: &mut Vec<T>, limit: i64) -> Option<&T> {
 pub fn at_most(what: &str, count: usize, most: usize) -> Result<()> {
     let detail = || Problem::invalid("too_long", format!("There are {count} {what}; the limit is {most}."));
     (count <= most).then_some(()).ok_or_else(detail)
-}
-
-/// A request with no body at all counts as `None`.
-impl<T: DeserializeOwned, S: Send + Sync> axum::extract::OptionalFromRequest<S> for Json<T> {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request, state: &S) -> Result<Option<Self>> {
-        if axum::body::HttpBody::size_hint(request.body()).exact() == Some(0) {
-            return Ok(None);
-        }
-        <Self as FromRequest<S>>::from_request(request, state).await.map(Some)
-    }
 }
