@@ -65,6 +65,7 @@ test("an exported page opens by itself, shows its picture, and runs and loads no
   await ada.open(`/c/${id}`);
   await expect(ada.message(4).locator("img")).toHaveJSProperty("naturalWidth", 1);
   await ada.manage("Export");
+  await expect(ada.page.locator("#more-here")).toBeHidden();
   expect(await seriousFaults(ada.page)).toEqual([]);
   expect(await saved(ada.page, "Web page", info.outputPath("page.html"))).toBe("Fix the retry.html");
 

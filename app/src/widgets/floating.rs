@@ -17,7 +17,7 @@ pub fn item(picture: Icon, label: &'static str, act: impl Fn() + 'static) -> Opt
 /// `hides` is the id of the popover that a click closes.
 fn buttons(items: Vec<Option<Item>>, hides: Option<&str>) -> AnyView {
     let button = |Item(picture, label, act): Item| {
-        view! { <button type="button" popovertarget=hides.map(str::to_owned) on:click=move |_| act()>{icon(picture)}{label}</button> }
+        view! { <button type="button" popovertarget=hides.map(str::to_owned) popovertargetaction="hide" on:click=move |_| act()>{icon(picture)}{label}</button> }
     };
     items.into_iter().flatten().map(button).collect_view().into_any()
 }

@@ -47,6 +47,7 @@ wire! {
         #[serde(default)]
         pub quote: Option<String>,
         #[serde(default)]
+        #[cfg_attr(feature = "ssr", schema(format = Int64, maximum = 4_294_967_295_u32))]
         pub occurrence: u32,
         /// An annotation of the same message, whose thread this continues.
         #[serde(default)]

@@ -13,6 +13,7 @@ wire! {
 
     /// What one open page says of itself.
     #[derive(Default)]
+    #[serde(deny_unknown_fields)]
     pub struct Whereabouts {
         /// The shared text that the person is in. With none, `typing` is about their own composer.
         pub text: Option<TextName>,

@@ -90,7 +90,10 @@ impl<'de> Deserializer<'de> for BySchema {
                     .deserialize_any(visitor)
             }
             Value::Number(number) => {
-                match number.as_f64().filter(|float| number.is_f64() && *float as i64 as f64 == *float) {
+                match number
+                    .as_f64()
+                    .filter(|float| number.is_f64() && float.fract() == 0.0 && float.abs() < i64::MAX as f64)
+                {
                     Some(whole) => visitor.visit_i64(whole as i64),
                     None => number.deserialize_any(visitor),
                 }

@@ -135,7 +135,9 @@ fn mode_to_serve(asked: SearchMode, meaning: &Meaning) -> Result<Mode> {
         (SearchMode::Semantic, Meaning::Ready) => Ok(Mode::Semantic),
         (SearchMode::Hybrid | SearchMode::Keyword, _) => Ok(Mode::Keyword),
         (SearchMode::Semantic, Meaning::Unavailable { reason }) => unavailable(reason),
-        (SearchMode::Semantic, Meaning::Off) => unavailable("It is turned off on this server."),
+        (SearchMode::Semantic, Meaning::Off) => {
+            Err(Problem::invalid("no_meaning", "Search by meaning is turned off on this server."))
+        }
         (SearchMode::Semantic, _) => unavailable("Its model is still loading; try again shortly."),
     }
 }

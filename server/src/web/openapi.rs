@@ -75,4 +75,8 @@ fn describe_streams(operation: &mut Value) {
     ] {
         operation.pointer_mut(place).into_iter().for_each(|stated| *stated = schema.clone());
     }
+    if operation["operationId"] == "upload" {
+        // An empty file is a file.
+        operation["requestBody"]["required"] = false.into();
+    }
 }

@@ -78,5 +78,5 @@ fn imported(item: &ImportedConversation) -> AnyView {
 
 fn left_out(item: &Skipped) -> AnyView {
     let name = item.title.as_ref().map_or(item.place.clone(), |title| format!("{title} ({})", item.place));
-    view! { <li class="stacked"><span>{name}</span><span class="hint">{item.reason.clone()}</span></li> }.into_any()
+    view! { <li><span class="stacked">{name}<span class="hint">{item.reason.clone()}</span></span></li> }.into_any()
 }

@@ -57,7 +57,7 @@ fn entry(token: ApiToken, revoking: RwSignal<Option<ApiToken>>) -> AnyView {
     view! {
         <li>
             {icon(LuKeyRound)}
-            <span class="named">{label}<span class="hint">{access}" · "{x.made_at}{time(created_at)}{ending}</span></span>
+            <span class="stacked">{label}<span class="hint">{access}" · "{x.made_at}{time(created_at)}{ending}</span></span>
             {button("link", texts().revoke, move || revoking.set(Some(token.clone())))}
         </li>
     }

@@ -24,7 +24,7 @@ const MAX_OPEN: usize = 8;
 pub enum Source {
     /// A message has the key of its text.
     Finished,
-    /// A message has the key of its first record, and only the last message yielded can change as the file grows.
+    /// A message has the key of its first record, and only gains as the file grows.
     Growing,
 }
 
@@ -102,10 +102,8 @@ impl Turns {
                 self.conversation.push(open.close(), out)?;
             } else {
                 self.conversation.push_unfinished(open.close(), out)?;
-                break;
             }
         }
-        self.conversation.left_out.add(Loss::HeldBack, self.open.len());
         self.conversation.left_out.add(Loss::ReasoningAhead, self.ahead.is_some().into());
         self.conversation.finish(place, out)
     }

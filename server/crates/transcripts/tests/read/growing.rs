@@ -84,25 +84,29 @@ fn codex(steps: &[Step], output: &str) -> Vec<Value> {
 }
 
 /// Returns the last reading.
-fn assert_only_the_end_changes(records: &[Value], counts: impl IntoIterator<Item = usize>) -> Import {
+fn assert_only_grows(records: &[Value], counts: impl IntoIterator<Item = usize>) -> Import {
     let readings = counts.into_iter().map(|count| (count, import(lines(&records[..count]))));
     let last = readings.reduce(|(_, before), (count, after)| {
         let (was, is) = (before.messages(), after.messages());
-        let last = was.len() - 1;
         assert_eq!(before.parts[0].key, after.parts[0].key);
-        assert!(is.len() > last && was[..last] == is[..last], "line {count} changed an earlier message");
-        assert_eq!(was[last].key, is[last].key, "line {count}");
+        assert!(is.len() >= was.len(), "line {count}");
+        for (was, is) in was.iter().zip(&is) {
+            let kept =
+                was.tools.iter().zip(&is.tools).filter(|(was, is)| was.output.is_none() || was.output == is.output);
+            assert_eq!((&was.key, was.tools.len()), (&is.key, kept.count()), "line {count}");
+            assert!(is.text.starts_with(&was.text) && is.reasoning.starts_with(&was.reasoning), "line {count}");
+        }
         (count, after)
     });
     last.unwrap().1
 }
 
 #[test]
-fn every_message_but_the_last_is_final_and_nothing_is_lost() {
+fn messages_only_gain_and_nothing_is_lost() {
     for seed in 0..30 {
         let steps = steps(&mut StdRng::seed_from_u64(seed));
         for records in [claude_code(&steps, "done"), codex(&steps, "done")] {
-            let whole = assert_only_the_end_changes(&records, 2..=records.len()).outlines().concat();
+            let whole = assert_only_grows(&records, 2..=records.len()).outlines().concat();
             let count = |wanted: fn(&Step) -> bool| steps.iter().filter(|step| wanted(step)).count();
             assert_eq!(whole.matches("Réponse").count(), count(|step| matches!(step, Step::Say)), "seed {seed}");
             assert_eq!(whole.matches("Thought").count(), count(|step| matches!(step, Step::Think)), "seed {seed}");
@@ -116,24 +120,20 @@ fn that_holds_when_the_calls_need_several_messages() {
     let many = (0..205).map(Step::Call).chain((0..205).rev().map(Step::Answer));
     let steps: Vec<_> = [Step::Ask, Step::Say].into_iter().chain(many).chain([Step::Think, Step::Ask]).collect();
     let records = claude_code(&steps, "done");
-    let whole = assert_only_the_end_changes(&records, (200..215).chain(408..=records.len()));
+    let whole = assert_only_grows(&records, (200..215).chain(408..=records.len()));
     assert_eq!(whole.messages().iter().map(|message| message.tools.len()).collect::<Vec<_>>(), [0, 200, 5, 0]);
 
     let large = (0..10).map(Step::Call).chain((0..10).rev().map(Step::Answer));
     let steps: Vec<_> = [Step::Ask].into_iter().chain(large).collect();
     let records = claude_code(&steps, &"x".repeat(MAX_TOOL_BYTES));
-    let whole = assert_only_the_end_changes(&records, records.len() - 1..=records.len());
+    let whole = assert_only_grows(&records, records.len() - 1..=records.len());
     assert_eq!(whole.messages().iter().map(|message| message.tools.len()).collect::<Vec<_>>(), [0, 8, 2]);
 }
 
 #[test]
-fn a_message_behind_an_unanswered_call_is_held_back_and_counted() {
+fn a_call_with_no_result_holds_nothing_back() {
     let found = import(lines(&codex(&[Step::Ask, Step::Say, Step::Call(1), Step::Say], "")));
-    assert_eq!(found.texts(), ["Question 0", "Réponse 1"]);
-    assert_eq!(
-        found.reports(),
-        ["the transcript: Imported without 1 message after a tool call that has no result yet."]
-    );
+    assert_eq!((found.texts(), found.reports()), (vec!["Question 0", "Réponse 1", "Réponse 3"], vec![]));
 }
 
 #[test]
