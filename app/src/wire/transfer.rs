@@ -14,7 +14,7 @@ wire! {
         pub messages: u32,
         /// How many of those were not there before.
         pub added: u32,
-        /// How many were there, and have grown: more text, tool calls, results or files.
+        /// How many were there, and have since been edited or gained text, tool calls, results or files.
         pub updated: u32,
         /// How many annotations were added.
         pub annotations: u32,

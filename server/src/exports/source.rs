@@ -155,6 +155,7 @@ async fn describe(site: &Site, viewer: &Collaborator) -> Result<(String, Details
     let folding = it.folding.map(|json| serde_json::from_str::<Folding>(&json)).transpose()?;
     let details = Details {
         time: Some(it.created_at),
+        last_position: Some(viewer.last_position),
         tags: if it.tagged { sql!(TAGS, viewer.conversation()).all(&site.db).await? } else { Vec::new() },
         archived: it.archived,
         notes,

@@ -34,7 +34,7 @@ pub async fn store(edit: &mut Edit, report: &mut Report, annotations: Vec<(Targe
         (messages.into_iter().collect(), known.into_iter().collect());
 
     let mut rows = Vec::new();
-    for (Target { id: conversation, entry, closed }, it) in annotations {
+    for (Target { id: conversation, entry, closed, .. }, it) in annotations {
         let too_long = it.text.chars().count() > MAX_ANNOTATION_CHARS
             || it.quote.as_ref().is_some_and(|quote| quote.chars().count() > MAX_QUOTE_CHARS);
         match messages.get_mut(&(conversation, it.message)) {

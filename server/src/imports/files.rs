@@ -28,7 +28,7 @@ pub type Staged = HashMap<(String, String), Vec<Option<StagedFile>>>;
 
 /// Stages the files of each message that is new, or has more files than the stored one.
 /// Those that no message comes to list are erased a day later.
-pub async fn stage(site: &Site, owner: Id, parts: &[Part]) -> Result<Staged> {
+pub async fn stage(site: &Site, owner: Id, parts: &[Part], mirror: bool) -> Result<Staged> {
     const STORED: &str =
         "SELECT v.column1, v.column2, m.deleted, m.attachments FROM ({rows}) v CROSS JOIN conversations c
         CROSS JOIN messages m WHERE c.import_key = v.column1 AND m.conversation = c.id AND m.import_key = v.column2";
@@ -41,7 +41,7 @@ pub async fn stage(site: &Site, owner: Id, parts: &[Part]) -> Result<Staged> {
     let stored: HashMap<_, _> = stored.into_iter().collect();
     messages.retain(|(part, message)| match stored.get(&(import_key(owner, part), message.key.clone())) {
         Some((deleted, files)) => {
-            !deleted && list_from::<Attachment>(files.as_deref()).len() < message.attachments.len()
+            !deleted && (mirror || list_from::<Attachment>(files.as_deref()).len() < message.attachments.len())
         }
         None => true,
     });

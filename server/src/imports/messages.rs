@@ -27,6 +27,7 @@ record! {
         deleted: bool,
         text_bytes: i64,
         reasoning_bytes: i64,
+        edited_at: Option<i64>,
         tools: Option<String>,
         attachments: Option<String>,
     }
@@ -61,7 +62,8 @@ impl<'a> Writer<'a> {
         parts: &[(Target, Part)],
     ) -> Result<Self> {
         const KNOWN: &str = "SELECT m.conversation, m.import_key, m.position, m.deleted,
-                CAST(octet_length(m.content) AS BIGINT), CAST(octet_length(m.reasoning) AS BIGINT), m.tools, m.attachments
+                CAST(octet_length(m.content) AS BIGINT), CAST(octet_length(m.reasoning) AS BIGINT), m.edited_at,
+                m.tools, m.attachments
             FROM ({rows}) v CROSS JOIN messages m WHERE m.conversation = v.column1 AND m.import_key = v.column2";
         let mut keys = HashSet::new();
         for (target, part) in parts.iter().filter(|(target, _)| edit.last_position(target.id) > 0) {
@@ -85,8 +87,13 @@ impl<'a> Writer<'a> {
     pub async fn write(&mut self, target: Target, conversation_key: &str, message: Message) -> Result<()> {
         self.report.conversations[target.entry].messages += 1;
         let known = self.known.get(&(target.id, message.key.clone())).copied();
-        if known.is_some_and(|known| !known.extent.is_some_and(|stored| Extent::of(&message).exceeds(stored))) {
+        let (before, stored) =
+            (self.report.follow(target.entry, known.map(|known| known.position)), known.and_then(|it| it.extent));
+        if known.is_some() && !stored.is_some_and(|stored| target.mirrored || Extent::of(&message).exceeds(stored)) {
             return Ok(());
+        }
+        if known.is_none() && before < target.imported_through && !target.closed && !target.mirrored {
+            self.report.lose(target.entry, Loss::Course);
         }
         match known {
             _ if target.closed => self.report.lose(target.entry, Loss::Shared),
@@ -132,16 +139,19 @@ impl<'a> Writer<'a> {
     async fn update(&mut self, target: Target, conversation_key: &str, position: i64, message: Message) -> Result<()> {
         const TEXT: &str = "UPDATE messages SET content = $3, edited_seq = $4
             WHERE conversation = $1 AND position = $2 AND content <> $3";
-        const REST: &str = "UPDATE messages SET reasoning = $3, tools = $4, attachments = COALESCE($5, attachments)
+        const REST: &str =
+            "UPDATE messages SET reasoning = $3, tools = $4, attachments = COALESCE($5, attachments), edited_at = $6
             WHERE conversation = $1 AND position = $2";
         const FORMER_FILES: &str = "UPDATE attachments SET expires_at = 0 WHERE conversation = $1 AND position = $2";
-        let (id, Message { key, text, reasoning, tools, .. }) = (target.id, message);
+        let (id, Message { key, text, reasoning, tools, state, .. }) = (target.id, message);
         let (tools, files) =
             (self.list_calls(id, position, tools), self.list_files(target, position, (conversation_key, &key)));
         if files.is_some() {
             sql!(FORMER_FILES, id, position).run(&mut self.edit.tx).await?;
         }
-        sql!(REST, id, position, reasoning, tools, files).run(&mut self.edit.tx).await?;
+        sql!(REST, id, position, reasoning, tools, files, state.and_then(|state| state.edited))
+            .run(&mut self.edit.tx)
+            .await?;
         if sql!(TEXT, id, position, &text, self.edit.next_seq(id)).run(&mut self.edit.tx).await? > 0 {
             messages::follow_new_text(self.edit, id, position, &text, &Passages::of(&text)).await?;
         } else {
@@ -220,11 +230,12 @@ impl<'a> Writer<'a> {
 }
 
 impl From<Stored> for Known {
-    fn from(Stored { position, deleted, text_bytes, reasoning_bytes, tools, attachments }: Stored) -> Self {
+    fn from(Stored { position, deleted, text_bytes, reasoning_bytes, edited_at, tools, attachments }: Stored) -> Self {
         let tools: Vec<ToolUse> = list_from(tools.as_deref());
         let extent = Extent {
             text: text_bytes as usize,
             reasoning: reasoning_bytes as usize,
+            edited_at,
             calls: tools.len(),
             results: tools.iter().filter(|call| call.state != ToolState::Unanswered).count(),
             files: list_from::<Attachment>(attachments.as_deref()).len(),

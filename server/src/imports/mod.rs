@@ -45,9 +45,10 @@ pub fn routes(hub: Hub) -> OpenApiRouter {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Options {
-    /// Also add to conversations that have been shared since they were imported.
+    /// Make the conversation read as the file does, even if it has been shared: every message that is there already
+    /// is replaced, and so is the title.
     #[serde(default)]
-    shared: bool,
+    mirror: bool,
 }
 
 /// Import a chat export, a zip of one, or an agent's transcript. The format is told from the content.
@@ -68,7 +69,7 @@ async fn import(
     Caller::find(&hub.site.db, &caller.token_hash).await?;
     let ((sender, mut batches), scratch) = (mpsc::channel(1), hub.site.files.scratch().to_owned());
     let reading = tokio::task::spawn_blocking(move || read_batches(file, &scratch, &sender));
-    let mut importer = Importer::new(&hub, caller.id, options.shared);
+    let mut importer = Importer::new(&hub, caller.id, options.mirror);
     let mut told = None;
     while let Some((items, done)) = batches.recv().await {
         importer.store(items).await?;

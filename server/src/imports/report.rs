@@ -12,6 +12,8 @@ const MAX_SKIPPED: usize = 10_000;
 pub enum Loss {
     Deleted,
     Shared,
+    /// The file has left the branch that was imported before.
+    Course,
     DamagedFile,
     Summary,
     Pin,
@@ -29,6 +31,11 @@ impl Loss {
                 "It has been shared or locked, so what is new in it ({count}) was not added. \
                  To add that, make it private, unlock it and import again."
             ),
+            Self::Course => {
+                "It has been rewound or changed since it was imported. What it said then is still here, and \
+                what it says now follows that. To get it only as it is now, delete the conversation and import again."
+                    .into()
+            }
             Self::DamagedFile => format!("Attached files that are damaged were left out ({count})."),
             Self::Summary => format!("Summaries were left out ({count}), because the messages' numbers have changed."),
             Self::Pin => format!("Pins beyond the limit were left out ({count})."),
@@ -49,6 +56,8 @@ pub struct Report {
     unlisted: usize,
     /// By the conversation's place in the report.
     losses: BTreeMap<(usize, Loss), usize>,
+    /// For each conversation, the position of the last message that the file has named.
+    reached: Vec<i64>,
 }
 
 impl Report {
@@ -62,6 +71,12 @@ impl Report {
 
     pub fn lose(&mut self, entry: usize, loss: Loss) {
         *self.losses.entry((entry, loss)).or_default() += 1;
+    }
+
+    /// Notes where the file's next message is stored, if it is. Returns where the one before it was.
+    pub fn follow(&mut self, entry: usize, position: Option<i64>) -> i64 {
+        self.reached.resize(self.conversations.len(), 0);
+        std::mem::replace(&mut self.reached[entry], position.unwrap_or(i64::MAX))
     }
 
     pub fn finish(mut self) -> ImportReport {

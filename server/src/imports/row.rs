@@ -79,6 +79,7 @@ pub fn from(message: Message, earlier: impl Fn(String) -> Option<(i64, bool)>) -
 pub struct Extent {
     pub text: usize,
     pub reasoning: usize,
+    pub edited_at: Option<i64>,
     pub calls: usize,
     pub results: usize,
     pub files: usize,
@@ -89,6 +90,7 @@ impl Extent {
         Self {
             text: message.text.len(),
             reasoning: message.reasoning.len(),
+            edited_at: message.state.as_ref().and_then(|state| state.edited),
             calls: message.tools.len(),
             results: message.tools.iter().filter(|call| call.output.is_some() || call.failed).count(),
             files: message.attachments.len(),
@@ -98,6 +100,9 @@ impl Extent {
     /// Whether it has something that `stored` lacks, and lacks nothing. An older file must not undo a newer one.
     /// Text may shrink, as when files take the place of notes about them.
     pub fn exceeds(self, stored: Self) -> bool {
+        if self.edited_at != stored.edited_at {
+            return self.edited_at > stored.edited_at;
+        }
         let counts = |it: Self| [it.reasoning, it.calls, it.results, it.files];
         let lacks_nothing = counts(self).into_iter().zip(counts(stored)).all(|(own, stored)| own >= stored);
         lacks_nothing && (counts(self) != counts(stored) || self.text > stored.text)

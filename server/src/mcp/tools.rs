@@ -170,10 +170,13 @@ impl Tools {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn read(&self, Extension(request): Extension<Parts>, Parameters(reading): Parameters<Reading>) -> Answer {
         let (api, (id, linked)) = (self.api(&request), place(&reading.conversation)?);
-        let (around, limit) = (reading.position.or(linked), reading.limit.unwrap_or(10).min(MOST_READ));
+        let (around, limit) = (reading.position.or(linked), reading.limit.unwrap_or(10).clamp(1, MOST_READ));
         let (path, query) =
             (format!("/conversations/{id}"), (("around", around), ("limit", limit), ("annotations", true)));
         let page: MessagePage = api.get(&format!("{path}/messages"), query).await?;
+        if let Some(position) = around.filter(|at| !(page.first_position..=page.last_position).contains(at)) {
+            return Err(format!("There is no message {position}: the last is {}.", page.last_position));
+        }
         let Conversation { title, .. } = api.get(&path, ()).await?;
         let (offset, most) = (reading.offset.filter(|_| limit == 1).unwrap_or(0), READ_CHARS / page.items.len().max(1));
         let messages = page.items.into_iter().map(|message| views::said(message, &page.annotations, offset, most));
@@ -200,6 +203,7 @@ impl Tools {
         let id = match conversation {
             Some(given) => place(&given)?.0.to_string(),
             None if content.trim().is_empty() => return Err("`content` is empty.".into()),
+            None if reply_to.is_some() => return Err("`reply_to` needs a `conversation`.".into()),
             None => api.post::<Conversation>("/conversations", NewConversation::default()).await?.id,
         };
         let client_id = client_id.unwrap_or_else(|| Id::random().to_string());

@@ -12,7 +12,7 @@ use cothread_app::wire::{
 use rustix::fs::FileType;
 use serde_json::json;
 
-use super::client::{Connection, conversation_id};
+use super::client::{Connection, Named};
 use super::events::{Follower, Printed};
 use super::failure::Failure;
 use super::screen;
@@ -30,8 +30,8 @@ pub struct Ask {
     /// The question. Whatever is piped in follows it, or stands for it
     question: Vec<String>,
     /// Continue this conversation (its id or link), and don't start a new one
-    #[arg(short, long, value_parser = conversation_id)]
-    conversation: Option<Id>,
+    #[arg(short, long)]
+    conversation: Option<Named>,
     /// The new conversation's title
     #[arg(long, conflicts_with = "conversation")]
     title: Option<String>,
@@ -42,8 +42,8 @@ pub struct Ask {
 impl Ask {
     pub async fn run(self) -> Result<()> {
         let (client, content, json) = (self.connection.open()?, self.content()?, self.connection.json);
-        let id = match self.conversation {
-            Some(id) => id.to_string(),
+        let id = match &self.conversation {
+            Some(named) => client.id_of(named).await?,
             None => client.post::<Conversation>("/conversations", &NewConversation { title: self.title }).await?.id,
         };
         let path = format!("/conversations/{id}/messages");

@@ -1,5 +1,6 @@
 //! The connection to a server.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 use clap::Args;
@@ -34,12 +35,23 @@ pub struct Client {
     server: String,
 }
 
-/// Reads a conversation's id, or a link to it.
-pub fn conversation_id(given: &str) -> Result<Id, &'static str> {
-    paths::named_conversation(given)
-        .0
-        .parse()
-        .map_err(|_| "Give a conversation's id, or a link such as https://host/c/ID.")
+/// A conversation, as someone names it.
+#[derive(Clone)]
+pub enum Named {
+    Id(Id),
+    /// The token of a share link.
+    Link(String),
+}
+
+impl FromStr for Named {
+    type Err = &'static str;
+
+    fn from_str(given: &str) -> Result<Self, Self::Err> {
+        let token =
+            given.trim().split_once("/s/").map(|(_, rest)| rest.chars().take_while(char::is_ascii_alphanumeric));
+        let id = || paths::named_conversation(given).0.parse().ok().map(Self::Id);
+        token.map(|token| Self::Link(token.collect())).or_else(id).ok_or("Give a conversation's id, or a link to it.")
+    }
 }
 
 impl Connection {
@@ -70,6 +82,17 @@ impl Client {
     pub fn link(&self, conversation: &str, position: Option<i64>) -> String {
         self.server.clone()
             + &position.map_or_else(|| paths::conversation(conversation), |at| paths::message(conversation, at))
+    }
+
+    pub async fn id_of(&self, conversation: &Named) -> Result<String, Failure> {
+        let detail = "You have not joined by this link, or it shows only an excerpt. Open it in a browser.".to_owned();
+        match conversation {
+            Named::Id(id) => Ok(id.to_string()),
+            Named::Link(token) => {
+                let preview: wire::SharePreview = self.get(&format!("/shares/{token}")).await?;
+                preview.conversation_id.ok_or(Failure::Refused { status: 404, detail })
+            }
+        }
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {

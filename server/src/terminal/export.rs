@@ -8,10 +8,9 @@ use clap::Args;
 use reqwest::{Method, Response};
 use serde_json::json;
 
-use super::client::{Client, Connection, conversation_id};
+use super::client::{Client, Connection, Named};
 use super::failure::Failure;
 use super::screen;
-use crate::id::Id;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -20,8 +19,8 @@ use crate::id::Id;
   cothread export --all -o everything.zip")]
 pub struct Export {
     /// Its id, or a link to it
-    #[arg(value_parser = conversation_id, required_unless_present = "all")]
-    conversation: Option<Id>,
+    #[arg(required_unless_present = "all")]
+    conversation: Option<Named>,
     /// Every conversation that you own, as one zip
     #[arg(long, conflicts_with_all = ["conversation", "format"])]
     all: bool,
@@ -38,13 +37,14 @@ pub struct Export {
 impl Export {
     pub async fn run(self) -> Result<()> {
         let (client, mut out) = (self.connection.open()?, std::io::stdout());
-        let output = self.output.as_deref().filter(|path| *path != Path::new("-"));
+        let output = self.output.as_deref().filter(|path| !["-", "/dev/stdout"].map(Path::new).contains(path));
         if self.all && output.is_none() && out.is_terminal() {
             bail!(Failure::Usage("A zip is not for the screen. Give --output FILE.".into()));
         }
-        let path = self
-            .conversation
-            .map_or("/export".into(), |id| format!("/conversations/{id}/export?format={}", self.format()));
+        let path = match &self.conversation {
+            Some(named) => format!("/conversations/{}/export?format={}", client.id_of(named).await?, self.format()?),
+            None => "/export".into(),
+        };
         let response = client.send(client.request(Method::GET, &path)).await?;
         match output {
             Some(path) => {
@@ -64,14 +64,17 @@ impl Export {
         Ok(())
     }
 
-    fn format(&self) -> &str {
+    fn format(&self) -> Result<&str, Failure> {
         let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
-        self.format.as_deref().unwrap_or(match extension.as_deref() {
+        Ok(self.format.as_deref().unwrap_or(match extension.as_deref() {
+            Some("zip") => {
+                return Err(Failure::Usage("Only --all makes a zip. Name a .md, .html or .json file.".into()));
+            }
             Some("html" | "htm") => "html",
             Some("json") => "json",
             None if self.connection.json => "json",
             _ => "markdown",
-        })
+        }))
     }
 }
 

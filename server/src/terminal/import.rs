@@ -120,6 +120,10 @@ fn print(client: &Client, name: &str, ImportReport { conversations, skipped }: &
         0 => format!("{name}: everything was here already\n"),
         _ => format!("{name}: added {} to {}\n", count(added, "message"), count(changed.len(), "conversation")),
     };
+    let updated: usize = changed.iter().map(|conversation| conversation.updated as usize).sum();
+    if updated > 0 {
+        text.insert_str(text.len() - 1, &format!(", and brought {updated} up to date"));
+    }
     let listed = |lines: Vec<String>| {
         let rest = lines.len().checked_sub(MOST_LISTED).filter(|rest| *rest > 0);
         let rest = rest.map(|rest| format!("and {rest} more, which --json lists"));

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use clap::Args;
 use cothread_app::wire::{Hit, Meaning, SearchResults};
+use futures::future::OptionFuture;
 
-use super::client::{Connection, conversation_id};
+use super::client::{Connection, Named};
 use super::screen::{self, QUIET, STRONG};
-use crate::id::Id;
 use crate::input::one_line;
 
 #[derive(Args)]
@@ -15,8 +15,8 @@ pub struct Search {
     #[arg(required = true)]
     query: Vec<String>,
     /// Search only this conversation (its id or link)
-    #[arg(short, long, value_parser = conversation_id)]
-    conversation: Option<Id>,
+    #[arg(short, long)]
+    conversation: Option<Named>,
     /// Search only conversations with this tag
     #[arg(long)]
     tag: Option<String>,
@@ -39,9 +39,11 @@ pub struct Search {
 impl Search {
     pub async fn run(self) -> Result<()> {
         let (client, by_meaning) = (self.connection.open()?, self.mode != "keyword");
+        let conversation =
+            OptionFuture::from(self.conversation.as_ref().map(|named| client.id_of(named))).await.transpose()?;
         let query = serde_urlencoded::to_string([
             ("q", Some(self.query.join(" "))),
-            ("conversation", self.conversation.map(|id| id.to_string())),
+            ("conversation", conversation),
             ("tag", self.tag),
             ("author", self.author),
             ("since", self.since),

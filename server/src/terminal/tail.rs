@@ -8,16 +8,14 @@ use clap::Args;
 use cothread_app::wire::{Annotation, Event, Message, MessagePage, Status};
 use serde_json::json;
 
-use super::client::{Connection, conversation_id};
+use super::client::{Connection, Named};
 use super::events::{Follower, Printed};
 use super::screen::{self, QUIET, STRONG};
-use crate::id::Id;
 
 #[derive(Args)]
 pub struct Tail {
     /// Its id, or a link to it
-    #[arg(value_parser = conversation_id)]
-    conversation: Id,
+    conversation: Named,
     /// How many earlier messages to print
     #[arg(short = 'n', long, default_value_t = 10, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(0..=1000))]
     messages: u16,
@@ -30,7 +28,8 @@ pub struct Tail {
 
 impl Tail {
     pub async fn run(self) -> Result<()> {
-        let (client, id) = (self.connection.open()?, self.conversation.to_string());
+        let client = self.connection.open()?;
+        let id = client.id_of(&self.conversation).await?;
         let query = format!("limit={}&annotations=true", self.messages.max(1));
         let page: MessagePage = client.get(&format!("/conversations/{id}/messages?{query}")).await?;
         let earlier = &page.items[page.items.len().saturating_sub(self.messages.into())..];

@@ -122,6 +122,23 @@ on_both_stores! {
         }
     }
 
+    async fn ones_own_export_doubles_nothing_and_a_newer_one_brings_its_edits(store) {
+        let server = Server::start(store).await;
+        let (chat, bo) = (server.user("Ada").await.create().await, server.user("Bo").await);
+        chat.say("A long first wording").await;
+        let older = chat.export("json").await;
+        let entry = chat.client.import(chat.client.bytes("/export").await).await.ok()["conversations"][0].clone();
+        assert_eq!(json!([entry["id"], entry["messages"], entry["added"]]), json!([chat.id, 1, 0]));
+        let copy = bo.import_one(older.clone()).await;
+        chat.edit(1, "Short").await.ok();
+        for file in [chat.export("json").await, older.clone()] {
+            bo.import(file).await.ok();
+            assert_eq!(copy.texts().await, ["Short"]);
+        }
+        chat.delete("").await.ok();
+        assert_eq!(chat.client.import_one(older).await.texts().await, ["A long first wording"]);
+    }
+
     async fn the_readable_exports_keep_text_as_text(store) {
         let server = Server::start(store).await;
         let chat = rich(&server).await;

@@ -55,11 +55,16 @@ async fn share_hides_secrets_before_they_leave_and_gives_one_link() {
     assert_eq!(input["command"], "cat <<E\npassword=\"█████\"\nE");
     chat.annotate(2, json!({"content": "Why that key?"})).await;
     assert_eq!(ada.run(&words).await.ok(), link);
+    assert!(bo.run(&["tail", "--no-follow", &link]).await.ok().contains("Why that key?"));
 
     let private = ada.import_one(lines.concat()).await;
     let other = join(&bo, &ada.run(&["share", &path, "--with-files"]).await.ok()).await;
     assert!(other.id != private.id && other.id != chat.id);
-    assert_eq!((chat.message(1).await.attachments.len(), other.message(1).await.attachments.len()), (0, 1));
+    chat.get("").await.refused(404, "no access");
+    assert_eq!(
+        (ada.chat(&chat.id).message(1).await.attachments.len(), other.message(1).await.attachments.len()),
+        (0, 1)
+    );
 }
 
 #[tokio::test]
@@ -67,10 +72,10 @@ async fn with_follow_the_team_watches_the_file_grow() {
     unless_stuck(async {
         let (server, mut file) = (Server::start(Store::Sqlite).await, tempfile::NamedTempFile::new().unwrap());
         let (ada, bo) = (server.user("Ada").await, server.user("Bo").await);
-        let later = format!("Done, with {}.", key());
+        let later = format!("Done, with DB_PASSWORD={PASSWORD}");
         let lines = agent_lines(&[
-            ("user", json!("Fix it")),
-            calls("a", json!({"command": "make"})),
+            ("user", json!(format!("Try {PASSWORD}"))),
+            calls("a", json!({"command": format!("login {PASSWORD}")})),
             result("a", "ok"),
             says(&later),
             says("Bye"),
@@ -83,7 +88,8 @@ async fn with_follow_the_team_watches_the_file_grow() {
         watcher.until(|transcript| transcript.get(2).is_some_and(|message| message.tools.len() == 1)).await;
         chat.say("Watching").await;
         write!(file, "{}", lines[2..4].concat()).unwrap();
-        watcher.until_text(2, "Done, with █████.").await;
+        watcher.until_text(2, "Done, with DB_PASSWORD=█████").await;
+        assert!(!chat.export("json").await.contains(PASSWORD), "what was sent before it was known is hidden too");
         assert_eq!(chat.get("/messages/2/tools/0").await.ok()["output"], "ok");
 
         ada.chat(&chat.id).delete("").await.ok();

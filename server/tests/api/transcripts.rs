@@ -76,12 +76,22 @@ on_both_stores! {
         let chat = ada.import_one(lines[..2].concat()).await;
         chat.share().await;
         assert!(text(&ada.import(lines.concat()).await.ok()["skipped"][0]["reason"]).contains("shared"));
-        let insisting = async || Answer::to(ada.request(Method::POST, "/imports?shared=true").body(lines.concat())).await.ok();
+        let insisting = async || Answer::to(ada.request(Method::POST, "/imports?mirror=true").body(lines.concat())).await.ok();
         chat.patch("", json!({"locked": true})).await.ok();
         insisting().await;
         assert_eq!(chat.message(2).await.content, "");
         chat.patch("", json!({"locked": false})).await.ok();
         assert_eq!((&insisting().await["skipped"], &*chat.message(2).await.content), (&json!([]), "It passes."));
+    }
+
+    async fn a_repeat_says_when_the_file_has_left_the_branch_that_is_here(store) {
+        let server = Server::start(store).await;
+        let ada = server.user("Ada").await;
+        let lines = |texts: &[&str]| texts.iter().map(|text| format!("{}\n", json!({"conversation": "C", "author": "A", "text": text}))).collect::<String>();
+        ada.import_one(lines(&["a", "b"])).await.say("Between").await;
+        assert_eq!(ada.import(lines(&["a", "b", "c"])).await.ok()["skipped"], json!([]));
+        let report = ada.import(lines(&["a", "other", "more"])).await.ok();
+        assert!(text(&report["skipped"][0]["reason"]).contains("rewound") && report["skipped"][1].is_null(), "{report}");
     }
 
     async fn a_split_zip_brings_every_part_and_its_images_once(store) {

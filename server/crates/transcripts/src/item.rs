@@ -29,6 +29,9 @@ pub struct Part {
 pub struct Details {
     #[serde(with = "crate::time::written", skip_serializing_if = "is_default")]
     pub time: Option<i64>,
+    /// How long it was when it was exported.
+    #[serde(skip_serializing_if = "is_default")]
+    pub last_position: Option<i64>,
     #[serde(skip_serializing_if = "is_default")]
     pub tags: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]

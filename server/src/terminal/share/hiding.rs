@@ -116,10 +116,11 @@ fn each_string(json: &mut Value, visit: &mut dyn FnMut(&str, &mut String)) {
 
 fn secrets_in(text: &str) -> Vec<Secret> {
     let Some(mut json) = as_json(text) else { return find_secrets(text) };
-    let mut found = Vec::new();
+    // Names and numbers can be secrets too. Only what the text holds as it stands could be hidden there.
+    let mut found: Vec<Secret> = find_secrets(text).into_iter().filter(|secret| !secret.text.contains('\\')).collect();
     each_string(&mut json, &mut |name, string| {
         found.extend(secrets_in(string));
-        // Its name may be all that gives a password away.
+        // Its name may be all that gives a password away, and escapes may have hidden that from the search above.
         if string.len() < 500 && !string.contains('\n') {
             found.extend(find_secrets(&format!("\"{name}\": \"{string}\"")));
         }
@@ -146,8 +147,16 @@ fn within(message: &mut Message) -> Vec<&mut String> {
 
 fn around_messages(Part { key: _, messages: _, title, details, annotations }: &mut Part) -> Vec<&mut String> {
     let mut texts: Vec<&mut String> = title.iter_mut().collect();
-    if let Some(Details { time: _, archived: _, folding: _, tags, notes, corrections, corrected_by }) =
-        details.as_deref_mut()
+    if let Some(Details {
+        time: _,
+        last_position: _,
+        archived: _,
+        folding: _,
+        tags,
+        notes,
+        corrections,
+        corrected_by,
+    }) = details.as_deref_mut()
     {
         texts.extend([notes, corrections].into_iter().chain(tags).chain(corrected_by));
     }

@@ -8,7 +8,8 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use cothread_app::wire::{self, Conversation, List, NewShare, ShareRole};
+use cothread_app::wire::{self, Conversation, ConversationPage, List, NewShare, ShareRole};
+use reqwest::Method;
 use serde_json::json;
 use upload::{Prepared, Transcript};
 
@@ -75,12 +76,19 @@ impl Share {
         }
         let client = self.connection.open()?;
         let _: wire::User = client.get("/me").await?;
+        tokio::select! {
+            outcome = self.keep_up(&client, transcript, name) => outcome,
+            _ = tokio::signal::ctrl_c(), if self.follow => Ok(()),
+        }
+    }
+
+    async fn keep_up(&self, client: &Client, mut transcript: Transcript<'_>, name: String) -> Result<()> {
         let (mut conversation, mut seen) = (None::<String>, None);
         loop {
             let now = Some(self.version().with_context(|| name.clone())?);
             if std::mem::replace(&mut seen, now) != now {
                 match transcript.prepare().with_context(|| name.clone())? {
-                    Some(prepared) => self.send(&client, prepared, &mut conversation).await?,
+                    Some(prepared) => self.send(client, prepared, &mut conversation).await?,
                     None if conversation.is_some() => {}
                     None if self.follow => screen::note("Waiting for the first message…"),
                     None => bail!("{name}: There is no message in it yet."),
@@ -89,10 +97,7 @@ impl Share {
             if !self.follow {
                 return Ok(());
             }
-            tokio::select! {
-                () = tokio::time::sleep(LOOK_EVERY) => {}
-                _ = tokio::signal::ctrl_c() => return Ok(()),
-            }
+            tokio::time::sleep(LOOK_EVERY).await;
         }
     }
 
@@ -110,7 +115,7 @@ impl Share {
                 if let Some(id) = &conversation {
                     client.get::<Conversation>(&format!("/conversations/{id}")).await?;
                 }
-                import::upload(client, file, "?shared=true", bar).await
+                import::upload(client, file, "?mirror=true", bar).await
             };
             match sending.await {
                 Ok(report) => break report,
@@ -127,6 +132,7 @@ impl Share {
         if conversation.replace(stored.id.clone()).is_some() {
             return Ok(());
         }
+        end_other_shares(client, &prepared.tag, &stored.id).await?;
         let url = self.link(client, &stored.id).await?.url;
         match self.connection.json {
             true => screen::print_json(
@@ -153,9 +159,33 @@ impl Share {
             (link.role, link.anonymous, link.has_password, &link.expires_at)
                 == (role, new.anonymous, false, &new.expires_at)
         };
-        match client.get::<List<wire::Share>>(&path).await?.items.into_iter().find(is_alike) {
+        let (alike, others): (Vec<_>, Vec<_>) =
+            client.get::<List<wire::Share>>(&path).await?.items.into_iter().partition(is_alike);
+        if others.iter().any(|link| !link.expired) {
+            screen::note(&format!(
+                "It also has links on other terms. End them under Share, at {}",
+                client.link(conversation, None)
+            ));
+        }
+        match alike.into_iter().next() {
             Some(link) => Ok(link),
             None => client.post(&path, &new).await,
         }
     }
+}
+
+/// Sharing again is how a missed secret is hidden, so the links that still show it must end.
+async fn end_other_shares(client: &Client, tag: &str, conversation: &str) -> Result<(), Failure> {
+    let tagged: ConversationPage = client.get(&format!("/conversations?filter=mine&tag={tag}")).await?;
+    for other in tagged.items.iter().filter(|other| other.id != conversation && other.shared) {
+        let path = format!("/conversations/{}/shares", other.id);
+        for link in client.get::<List<wire::Share>>(&path).await?.items {
+            client.send(client.request(Method::DELETE, &format!("{path}/{}", link.id))).await?;
+        }
+        let url = client.link(&other.id, None);
+        screen::note(&format!(
+            "This file was shared before with other masks. Those links have been ended. That conversation is still yours, at {url}"
+        ));
+    }
+    Ok(())
 }

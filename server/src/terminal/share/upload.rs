@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::io::{BufWriter, Seek, Write};
 use std::ops::ControlFlow;
 
@@ -19,8 +19,11 @@ pub struct Transcript<'a> {
     hiding: Hiding,
     /// The conversation's key in the file.
     key: Option<String>,
-    /// The shape of each message when it was last prepared.
+    /// The shape of each message when it was last read.
+    shapes: HashMap<String, u64>,
+    /// The hash of each message as it was last sent.
     sent: HashMap<String, u64>,
+    sent_title: Option<String>,
     told_of_files: bool,
 }
 
@@ -29,6 +32,7 @@ pub struct Prepared {
     pub bytes: u64,
     /// How many likely secrets have been found so far.
     pub hidden: usize,
+    pub tag: String,
 }
 
 impl Prepared {
@@ -49,7 +53,15 @@ fn shape(message: &Message) -> u64 {
 impl<'a> Transcript<'a> {
     pub fn new(options: &'a Share) -> Result<Self> {
         let hiding = Hiding::new(&options.mask, &options.reveal)?;
-        Ok(Self { options, hiding, key: None, sent: HashMap::new(), told_of_files: false })
+        Ok(Self {
+            options,
+            hiding,
+            key: None,
+            shapes: HashMap::new(),
+            sent: HashMap::new(),
+            sent_title: None,
+            told_of_files: false,
+        })
     }
 
     /// `None` if nothing is new. All that is new is searched first, so that a secret is also hidden in the places
@@ -74,7 +86,8 @@ impl<'a> Transcript<'a> {
                     Item::Part(mut part) => {
                         part.messages.retain(|message| {
                             number += 1;
-                            let is_new = self.sent.insert(message.key.clone(), shape(message)) != Some(shape(message));
+                            let is_new =
+                                self.shapes.insert(message.key.clone(), shape(message)) != Some(shape(message));
                             found.extend(is_new.then_some(number));
                             is_new
                         });
@@ -90,7 +103,13 @@ impl<'a> Transcript<'a> {
             _ => {}
         }
         parts[0].title = self.options.title.clone().or(parts[0].title.take());
+        let known = self.hiding.found();
         self.hiding.search(&mut parts, &found)?;
+        if self.hiding.found() > known && found.len() < number {
+            // What was sent before may hold the new secret, with nothing there to give it away.
+            self.shapes.clear();
+            return self.prepare();
+        }
         self.write(parts).map(Some)
     }
 
@@ -100,8 +119,13 @@ impl<'a> Transcript<'a> {
         for (index, mut part) in parts.into_iter().enumerate() {
             self.hiding.hide(&mut part);
             if index == 0 {
-                let details = Details { archived: false, ..part.details.map(|details| *details).unwrap_or_default() };
-                write::begin(&mut out, &id, part.title.as_deref(), &details);
+                let mut details =
+                    Details { archived: false, ..part.details.map(|details| *details).unwrap_or_default() };
+                details.tags.insert(0, self.tag());
+                // Sent once, so that a title that someone gives it on the page stays.
+                let is_new = std::mem::replace(&mut self.sent_title, part.title.clone()) != part.title;
+                write::begin(&mut out, &id, part.title.as_deref().filter(|_| is_new), &details);
+                file.write_all(&std::mem::take(&mut out))?;
             }
             for mut message in part.messages {
                 for mut attachment in std::mem::take(&mut message.attachments) {
@@ -118,9 +142,14 @@ impl<'a> Transcript<'a> {
                     message.attachments.push(attachment);
                 }
                 write::message(&mut out, &message);
-                file.write_all(&std::mem::take(&mut out))?;
+                let (records, hash) =
+                    (std::mem::take(&mut out), |records| BuildHasherDefault::<DefaultHasher>::new().hash_one(records));
+                if self.sent.insert(message.key, hash(&records)) != Some(hash(&records)) {
+                    file.write_all(&records)?;
+                }
             }
             part.annotations.iter().for_each(|annotation| write::annotation(&mut out, annotation));
+            file.write_all(&std::mem::take(&mut out))?;
         }
         if unchecked > 0 && !std::mem::replace(&mut self.told_of_files, true) {
             screen::note(&format!(
@@ -133,11 +162,16 @@ impl<'a> Transcript<'a> {
         let mut file = file.into_inner()?;
         let bytes = file.stream_position()?;
         file.rewind()?;
-        Ok(Prepared { file, bytes, hidden: self.hiding.found() })
+        Ok(Prepared { file, bytes, hidden: self.hiding.found(), tag: self.tag() })
     }
 
-    /// With other masks it is another conversation, since what is stored already can't be masked anew. Nor is it ever
-    /// the unmasked one that `import` makes of the same file.
+    /// What every share of this transcript has, whatever its masks.
+    fn tag(&self) -> String {
+        format!("transcript-{}", hex::encode(&Sha256::digest(self.key.as_deref().unwrap_or_default())[..5]))
+    }
+
+    /// With other masks it is another conversation, so that a forgotten `--mask` shows nothing to those who have the
+    /// first link. Nor is it ever the unmasked one that `import` makes of the same file.
     fn id(&self) -> String {
         let Share { mask, reveal, with_files, .. } = self.options;
         let sorted = |texts: &[String]| texts.iter().cloned().collect::<BTreeSet<_>>();
