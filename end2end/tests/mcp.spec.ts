@@ -13,7 +13,11 @@ async function connect(server, token, options = {}) {
 }
 
 for (const mode of ["legacy", { pin: "2026-07-28" }]) {
-  test(`an agent searches, reads, outlines, posts and annotates (${mode.pin ?? mode})`, async ({ server, ada, model }) => {
+  test(`an agent searches, reads, outlines, posts and annotates (${mode.pin ?? mode})`, async ({
+    server,
+    ada,
+    model,
+  }) => {
     const texts = Array.from({ length: 60 }, (_, at) => `Remark ${at + 1}`);
     texts[29] = `We decided to backfill the walrus table. ${"很长".repeat(30_000)}END`;
     const id = await ada.import("Backfill", texts);
@@ -45,21 +49,39 @@ test("an agent has exactly its token's rights", async ({ server, ada, bo }) => {
   await ada.indexed();
   const stranger = await connect(server, bo.token);
   expect((await stranger.call("search", { query: "walrus" })).hits).toEqual([]);
-  for (const [tool, more] of [["read"], ["outline"], ["post", { content: "x" }], ["annotate", { position: 1, content: "x" }]]) {
-    expect(await stranger.call(tool, { conversation: id, ...more })).toEqual({ refused: expect.stringContaining("no access") });
+  for (const [tool, more] of [
+    ["read"],
+    ["outline"],
+    ["post", { content: "x" }],
+    ["annotate", { position: 1, content: "x" }],
+  ]) {
+    expect(await stranger.call(tool, { conversation: id, ...more })).toEqual({
+      refused: expect.stringContaining("no access"),
+    });
   }
-  expect(await stranger.call("read", { conversation: "../users" })).toEqual({ refused: expect.stringContaining("link") });
+  expect(await stranger.call("read", { conversation: "../users" })).toEqual({
+    refused: expect.stringContaining("link"),
+  });
 
-  const share = await ada.api("POST", `/conversations/${id}/shares`, { role: "visitor", positions: [1], masks: ["Falcon"] });
+  const share = await ada.api("POST", `/conversations/${id}/shares`, {
+    role: "visitor",
+    positions: [1],
+    masks: ["Falcon"],
+  });
   await bo.api("POST", `/shares/${share.token}/join`);
   expect((await stranger.call("read", { conversation: id })).messages).toMatchObject([{ content: "Ship █████" }]);
 
   const made = await ada.api("POST", "/tokens", { label: "Agent", read_only: true });
   const reader = await connect(server, made.token);
   expect(await reader.tools()).toEqual(["list_conversations", "outline", "read", "search"]);
-  expect(await reader.call("post", { conversation: id, content: "x" })).toEqual({ refused: expect.stringContaining("read-only") });
+  expect(await reader.call("post", { conversation: id, content: "x" })).toEqual({
+    refused: expect.stringContaining("read-only"),
+  });
   await ada.api("DELETE", `/tokens/${made.id}`);
   await expect(reader.call("search", { query: "walrus" })).rejects.toThrow();
-  const byCookie = await ada.page.request.post(`${server.url}/mcp`, { headers: { "x-requested-with": "test" }, data: {} });
+  const byCookie = await ada.page.request.post(`${server.url}/mcp`, {
+    headers: { "x-requested-with": "test" },
+    data: {},
+  });
   expect(byCookie.status()).toBe(401);
 });

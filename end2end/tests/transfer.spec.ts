@@ -19,7 +19,11 @@ async function saved(page, name, path) {
 
 test("several files come in at once, and a tool call opens to its input and output", async ({ ada }) => {
   await ada.open("/import");
-  const files = [file("a.jsonl", transcript("Fix the retry")), file("b.json", "[{,}]"), file("c.jsonl", transcript("Next"))];
+  const files = [
+    file("a.jsonl", transcript("Fix the retry")),
+    file("b.json", "[{,}]"),
+    file("c.jsonl", transcript("Next")),
+  ];
   await ada.page.locator("input[type=file]").setInputFiles(files);
   const report = ada.page.getByRole("status").filter({ hasText: "Imported 6 messages in 2 conversations" });
   await expect(report.getByRole("listitem").filter({ hasText: "b.json" })).toContainText("line 1");
@@ -54,12 +58,18 @@ test("a followed transcript grows on the page", async ({ ada }) => {
   await expect(ada.message(3)).toContainText("The backoff is the cause.");
 });
 
-test("an exported page opens by itself, shows its picture, and runs and loads nothing", async ({ ada, visitor }, info) => {
+test("an exported page opens by itself, shows its picture, and runs and loads nothing", async ({
+  ada,
+  visitor,
+}, info) => {
   const id = (await ada.api("POST", "/imports", transcript("Fix the retry"))).conversations[0].id;
-  const upload = await ada.page.request.post(new URL(`/api/v1/conversations/${id}/attachments?name=dot.png`, ada.origin).href, {
-    headers: { authorization: `Bearer ${ada.token}` },
-    data: Buffer.from(PIXEL, "base64"),
-  });
+  const upload = await ada.page.request.post(
+    new URL(`/api/v1/conversations/${id}/attachments?name=dot.png`, ada.origin).href,
+    {
+      headers: { authorization: `Bearer ${ada.token}` },
+      data: Buffer.from(PIXEL, "base64"),
+    },
+  );
   const markup = `<img src=x onerror="document.title='ran'"> ![a](http://127.0.0.1:9/a.png)`;
   await ada.post(id, markup, { attachments: [(await upload.json()).id] });
   await ada.open(`/c/${id}`);
@@ -80,7 +90,11 @@ test("an exported page opens by itself, shows its picture, and runs and loads no
   expect(await seriousFaults(page)).toEqual([]);
 });
 
-test("everything leaves as one zip and comes in at a colleague's; a visitor saves only the excerpt", async ({ ada, bo, visitor }, info) => {
+test("everything leaves as one zip and comes in at a colleague's; a visitor saves only the excerpt", async ({
+  ada,
+  bo,
+  visitor,
+}, info) => {
   const id = await ada.import("Plan", ["Ship Falcon", "Private"]);
   await ada.open("/settings");
   await saved(ada.page, "Export everything", info.outputPath("all.zip"));

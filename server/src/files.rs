@@ -50,7 +50,8 @@ impl Files {
         if body.size_hint().lower() > most_bytes {
             return Err(too_large());
         }
-        let mut file = tokio::fs::File::from_std(tempfile::tempfile_in(self.scratch())?);
+        let file = tokio::fs::File::from_std(tempfile::tempfile_in(self.scratch())?);
+        let mut file = tokio::io::BufWriter::with_capacity(1 << 20, file);
         let (mut chunks, mut total) = (body.into_data_stream(), 0);
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(|_| Problem::invalid("bad_file", "The upload broke off. Nothing was stored."))?;
@@ -61,7 +62,7 @@ impl Files {
             file.write_all(&chunk).await?;
         }
         file.flush().await?;
-        let mut file = file.into_std().await;
+        let mut file = file.into_inner().into_std().await;
         file.rewind()?;
         Ok((file, total))
     }

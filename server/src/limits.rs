@@ -7,15 +7,18 @@ use std::time::Duration;
 
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::id::Id;
 use crate::problem::{Problem, Result};
 
 const STREAMS_PER_USER: usize = 1000;
+const LARGE_IMPORTS: usize = 2;
 const GUESSING: &str = "There have been too many password attempts.";
 
 pub struct Limits {
     enforced: bool,
+    large_imports: Semaphore,
     writes: DefaultKeyedRateLimiter<Id>,
     guesses_by_pair: DefaultKeyedRateLimiter<(String, IpAddr)>,
     guesses_by_name: DefaultKeyedRateLimiter<String>,
@@ -29,6 +32,7 @@ impl Limits {
     pub fn new(enforced: bool) -> Self {
         Self {
             enforced,
+            large_imports: Semaphore::new(LARGE_IMPORTS),
             writes: limiter(5000, Duration::from_millis(10)),
             guesses_by_pair: limiter(8, Duration::from_secs(30)),
             // Looser than the pair, so that one guesser can't lock a colleague out.
@@ -43,6 +47,15 @@ impl Limits {
 
     pub fn are_on(&self) -> bool {
         self.enforced
+    }
+
+    /// They take turns, so that the server's memory doesn't follow the number of importers.
+    pub async fn large_import(&self) -> SemaphorePermit<'_> {
+        self.large_imports.acquire().await.expect("it is never closed")
+    }
+
+    pub fn is_importing(&self) -> bool {
+        self.large_imports.available_permits() < LARGE_IMPORTS
     }
 
     pub fn write(&self, user: Id) -> Result<()> {

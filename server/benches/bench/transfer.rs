@@ -19,7 +19,7 @@ fn chatgpt(bench: &Bench, messages: usize, out: &mut impl Write) {
         let id = |node: usize| format!("{conversation:08x}-0000-4000-8000-{node:012x}");
         let node = |node: usize| {
             let (number, role) = (conversation * PER_CONVERSATION + node, ["user", "assistant"][node % 2]);
-            let text: Vec<&str> = (0..[1, 12][node % 2]).map(|more| bench.texts.nth(number * 7 + more)).collect();
+            let text: Vec<&str> = (0..[1, 4][node % 2]).map(|more| bench.texts.nth(number * 7 + more)).collect();
             let message = json!({
                 "id": id(node), "author": {"role": role, "name": null, "metadata": {}}, "create_time": 1_700_000_000.5,
                 "update_time": null, "content": {"content_type": "text", "parts": [text.join(" ")]},
@@ -67,7 +67,7 @@ fn size_of(path: &Path) -> u64 {
 pub async fn import(bench: &Bench) {
     type Writer = fn(&Bench, usize, &mut BufWriter<File>);
     let formats: [(&str, Writer, usize); 3] =
-        [("ChatGPT", chatgpt, 400_000), ("Claude Code", claude_code, 100_000), ("plain", plain, 200_000)];
+        [("ChatGPT", chatgpt, 320_000), ("Claude Code", claude_code, 100_000), ("plain", plain, 200_000)];
     for (name, write, messages) in
         formats.into_iter().flat_map(|(name, write, most)| [most / 10, most].map(|size| (name, write, size)))
     {
@@ -85,8 +85,10 @@ pub async fn import(bench: &Bench) {
         let taken = tokio::select! { taken = importing() => taken, () = chatting => return };
         report(format!("{name}, {messages} messages in {} MB", size_of(&path)), rate(messages, taken));
         report("  a post meanwhile", spread(posts));
+        let peak = || format!("{} MiB", mebibytes(&server, "VmHWM") - before);
+        report("  extra memory at the peak", peak());
         report("  then findable by word after", ms(timed(user.indexed()).await));
-        report("  extra memory at the peak", format!("{} MiB", mebibytes(&server, "VmHWM") - before));
+        report("  extra memory at the peak by then", peak());
         report("  again, with nothing new", rate(messages, importing().await));
     }
 }

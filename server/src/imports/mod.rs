@@ -17,7 +17,7 @@ use cothread_app::wire::{Event, ImportReport, Progress};
 use cothread_transcripts::Item;
 use serde::Deserialize;
 use store::Importer;
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::mpsc;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -30,13 +30,10 @@ use crate::viewer::Caller;
 const MAX_FILE_BYTES: u64 = 4 << 30;
 /// One transaction's worth: small enough that people who are chatting don't notice it.
 const BATCH_MESSAGES: usize = 400;
-const BATCH_BYTES: usize = 1 << 20;
+const BATCH_BYTES: usize = 2 << 20;
 /// Storing a file takes about as long as storing this many messages.
 const MESSAGES_PER_FILE: usize = 10;
 const SMALL_FILE_BYTES: u64 = 1 << 20;
-
-/// Larger files take turns, so that the server's memory doesn't follow the number of importers.
-static LARGE_IMPORTS: Semaphore = Semaphore::const_new(2);
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
     OpenApiRouter::new().routes(routes!(import)).with_state(hub)
@@ -64,7 +61,7 @@ async fn import(
     body: Body,
 ) -> Result<(StatusCode, Json<ImportReport>)> {
     let (file, total) = hub.site.files.spool(body, MAX_FILE_BYTES).await?;
-    let _turn = if total > SMALL_FILE_BYTES { LARGE_IMPORTS.acquire().await.ok() } else { None };
+    let _turn = if total > SMALL_FILE_BYTES { Some(hub.site.limits.large_import().await) } else { None };
     // Access may have ended while the file came.
     Caller::find(&hub.site.db, &caller.token_hash).await?;
     let ((sender, mut batches), scratch) = (mpsc::channel(1), hub.site.files.scratch().to_owned());

@@ -18,6 +18,8 @@ use crate::problem::{Result, contained};
 /// A commit of the index costs several syncs, so changes gather for this long between two.
 const GATHER: Duration = Duration::from_millis(300);
 const ENTRIES_AT_ONCE: i64 = 500;
+/// Texts wait in memory until the index has taken them, and a commit is what waits for that.
+const BYTES_PER_COMMIT: usize = 6 << 20;
 const VECTORS_AT_ONCE: i64 = 2000;
 
 impl Search {
@@ -44,12 +46,12 @@ impl Search {
     /// Works until about `deadline`, and returns whether there may be more to do.
     async fn catch_up(&self, writer: &Arc<Mutex<Writer>>, deadline: Instant) -> Result<bool> {
         let committed = self.text_cursor.load(SeqCst);
-        let (mut cursor, mut more) = (committed, true);
-        while more && (cursor == committed || Instant::now() < deadline) {
+        let (mut cursor, mut bytes, mut more) = (committed, 0, true);
+        while more && (cursor == committed || Instant::now() < deadline && bytes < BYTES_PER_COMMIT) {
             more = log::carry_changes(&self.hub).await?;
             log::carry_notes(&self.hub.site.db).await?;
-            while self.index_texts(writer, &mut cursor).await? {
-                if Instant::now() >= deadline + GATHER {
+            while self.index_texts(writer, &mut cursor, &mut bytes).await? {
+                if Instant::now() >= deadline + GATHER || bytes >= BYTES_PER_COMMIT {
                     more = true;
                     break;
                 }
@@ -73,11 +75,12 @@ impl Search {
     }
 
     /// Returns whether there may be more.
-    async fn index_texts(&self, writer: &Arc<Mutex<Writer>>, cursor: &mut i64) -> Result<bool> {
+    async fn index_texts(&self, writer: &Arc<Mutex<Writer>>, cursor: &mut i64, bytes: &mut usize) -> Result<bool> {
         let from = format!("FROM search_entries e {JOINS} WHERE e.text_number > $1 ORDER BY e.text_number LIMIT $2");
         let db = &self.hub.site.db;
         let sizes: Vec<Option<i64>> = sql!(format!("SELECT {SIZE} {from}"), *cursor, ENTRIES_AT_ONCE).all(db).await?;
-        let (taken, more) = how_many_at_once(sizes.into_iter(), ENTRIES_AT_ONCE as usize);
+        let (taken, more) = how_many_at_once(sizes.iter().copied(), ENTRIES_AT_ONCE as usize);
+        *bytes += sizes[..taken].iter().flatten().sum::<i64>() as usize;
         let text = format!("SELECT e.text_number, e.vector_number IS NOT NULL, {COLUMNS} {from}");
         let changed: Vec<(i64, bool, Source)> = sql!(text, *cursor, taken as i64).all(db).await?;
         let Some(last) = changed.last().map(|(number, ..)| *number) else { return Ok(false) };

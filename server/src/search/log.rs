@@ -19,9 +19,10 @@ pub async fn draw_numbers(tx: &mut Tx, count: i64) -> Result<i64> {
 
 /// Returns whether there may be more to carry.
 pub async fn carry_changes(hub: &Hub) -> Result<bool> {
-    // A purged conversation waits until its rows have been erased.
-    const BEHIND: &str =
-        "SELECT id FROM conversations WHERE last_seq > logged_seq AND NOT (purged AND last_position > 0)
+    // A purged conversation waits until its rows have been erased. History waits until its import is over, since
+    // indexing takes more than storing does.
+    const BEHIND: &str = "SELECT id FROM conversations c WHERE last_seq > logged_seq AND NOT (purged AND last_position > 0)
+        AND NOT ($1 AND COALESCE((SELECT kind FROM changes WHERE conversation = c.id AND seq = c.last_seq), '') = 'import')
         ORDER BY updated_at DESC LIMIT 500";
     const SPANS: &str = "SELECT id, logged_seq, last_seq, purged FROM conversations WHERE id IN ({rows})";
     const ENTER: &str = "INSERT INTO search_entries (conversation, position, text_number, waiting)
@@ -41,7 +42,7 @@ pub async fn carry_changes(hub: &Hub) -> Result<bool> {
     const BURY: &str = "INSERT INTO search_entries (conversation, position, text_number) {rows}";
     const ADVANCE: &str = "UPDATE conversations SET logged_seq = v.column2 FROM ({rows}) v WHERE id = v.column1";
 
-    let behind: Vec<Id> = sql!(BEHIND).all(&hub.site.db).await?;
+    let behind: Vec<Id> = sql!(BEHIND, hub.site.limits.is_importing()).all(&hub.site.db).await?;
     if behind.is_empty() {
         return Ok(false);
     }
