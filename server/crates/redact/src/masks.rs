@@ -85,6 +85,10 @@ fn search(needles: &Needles, page: &Page, mut found: impl FnMut(usize)) -> Resul
         };
         search(view)?;
         looser_readings(view).try_for_each(|view| search(&view))?;
+        // Apart from the others, since the letter after a backslash may as well begin a word.
+        if let Some(broken) = view.with_real_breaks() {
+            search(&broken.without_terminal_codes().unwrap_or(broken))?;
+        }
     }
     needles.search(&Folded::new(&page.completed), |mask, range| {
         found(mask);
@@ -96,7 +100,7 @@ fn search(needles: &Needles, page: &Page, mut found: impl FnMut(usize)) -> Resul
 /// Each reading undoes more than the one before. All are searched, since a mask may hold what the next one undoes.
 fn looser_readings(view: &View) -> impl Iterator<Item = View> {
     let mut readings: Vec<View> = Vec::new();
-    for loosen in [View::decoded, View::without_tags, View::without_punctuation] {
+    for loosen in [View::without_terminal_codes, View::decoded, View::without_tags, View::without_punctuation] {
         readings.extend(loosen(readings.last().unwrap_or(view)));
     }
     readings.into_iter()

@@ -14,6 +14,10 @@ pub static LEADING_ESCAPE: LazyLock<Regex> = LazyLock::new(|| regex(&format!("^(
 static ENCODED: LazyLock<Regex> = LazyLock::new(|| {
     regex(&format!(r"(?i-u){ESCAPE}|\\u[0-9a-f]{{4}}|%[0-7][0-9a-f]|%[c-f][0-9a-f](?:%[89ab][0-9a-f]){{1,3}}"))
 });
+/// A terminal's colour and cursor codes, also as programs and JSON spell them.
+static TERMINAL_CODE: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?:\x1b|␛|\^\[|\\+(?:x1[bB]|u001[bB]|u\{1[bB]\}|0?33|e))(?:\[[0-9;:?]*[[:alpha:]]|\(B)"));
+static SPELT_BREAK: LazyLock<Regex> = LazyLock::new(|| regex(r"\\+[nrt]"));
 static TAG: LazyLock<Regex> = LazyLock::new(|| regex(r"<!--(?s:.*?)-->|</?[a-zA-Z][a-zA-Z0-9-]*(?:\s[^<>]*)?/?>"));
 /// `+` is a space in a URL's query.
 static PUNCTUATION: LazyLock<Regex> = LazyLock::new(|| regex(r"[*_~`\\$\[\]{}|>+☑☐]+"));
@@ -80,6 +84,20 @@ impl View {
     pub fn decoded(&self) -> Option<View> {
         let once = self.replace(&ENCODED, decode)?;
         once.replace(&ENCODED, decode).or(Some(once))
+    }
+
+    pub fn without_terminal_codes(&self) -> Option<View> {
+        self.replace(&TERMINAL_CODE, |_| "".into())
+    }
+
+    /// A colour may start in the middle of a word, or be all that parts two.
+    pub fn parted_at_terminal_codes(&self) -> Option<View> {
+        self.replace(&TERMINAL_CODE, |_| SEAM.into())
+    }
+
+    /// With `\n`, `\r` and `\t` as what they stand for.
+    pub fn with_real_breaks(&self) -> Option<View> {
+        self.replace(&SPELT_BREAK, |code| if code.ends_with('t') { "\t" } else { "\n" }.into())
     }
 
     pub fn without_tags(&self) -> Option<View> {

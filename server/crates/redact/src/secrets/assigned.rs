@@ -1,12 +1,12 @@
-//! Secrets that are known by what they are called, or by their place in a connection string or command.
+//! Secrets that are known by what they are called.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Match, Regex};
 
-use super::lookalikes::{CODE, ORDINARY_WORD, could_be_secret};
-use super::{Kind, case_changes, value};
+use super::lookalikes::{CODE, ORDINARY_WORD, TEST_NAME, could_be_secret};
+use super::{Kind, case_changes, value, weak};
 use crate::view::regex;
 
 const PASSWORD_NAMES: &str = r"(?i-u:pass(?:word|wd|phrase|code)|pwd|(?:\b|_)(?:pass|pw))|密码|密碼|口令";
@@ -22,49 +22,67 @@ const ASSIGNS: &str = concat!(
 );
 const VALUE: &str =
     r#"(?:\\?"([^"\n]*?)\\?"|'([^'\n]*)'|`([^`\n]+)`|[“‘「]([^”’」\n]*)[”’」]|([!#-&(-_a-~\p{Latin}]+))"#;
-/// Here a plain word is a password too.
-const IN_PLACE: &[&str] = &[
-    r#"://[[:word:].%+@-]*:([!#-&(-.0-~]+)@[[:alnum:]\[]"#,
-    r#"(?i-u:;\s*(?:password|pwd))=([^;"'`\s]+)"#,
-    r#"(?i-u:\b(?:password|pwd))=([^;"'`\s]+);[ ]?[[:alpha:] ]+="#,
-    r#"(?-u:\b)(?:mysql|mariadb)[a-z]* (?:[ -~]{0,100}? )?-p["']?([!#-&(-_a-~]+)"#,
-    r#"(?-u:\b)curl (?:[ -~]{0,200}? )?(?:-u|--user) *["']?[[:word:].@-]+:([!#-&(-_a-~]+)"#,
-    r#"(?:sshpass -p|redis-cli (?:[ -~]{0,100}? )?-a|requirepass) +["']?([!#-&(-_a-~]+)"#,
-    r"(?i-u:identified by|with password) '([^'\n]+)'",
-];
+/// A setting's name as data, with `NAME` for its end: beside a `value` field, perhaps on a next line with a prefix.
+const PAIR: &str = concat!(
+    r#"(?i-u:name|key)\\?["']?[ \t]*[:=][ \t]*\\?["']?[[:word:].-]*?NAME\\?["']?[ \t]*,?"#,
+    r#"(?:\s*\n(?:[^\s]*[\s→:+-])?\s*(?:[0-9]+[\s→:|│-]\s*)?|[ \t]*)\\?["']?(?i-u:(?:parameter)?value)\\?["']?[ \t]*[:=][ \t]*"#
+);
+/// The same in a call that sets it or gives it a default.
+const CALL: &str = concat!(
+    r#"(?i-u:env(?:iron)?(?:\.get|\.fetch|_?or|_?var)?|define|setdefault|[gs]etProperty|config)\(\s*\\?["']"#,
+    r#"[[:word:].-]*?NAME\\?["'](?:\s*,\s*(?:default\s*[=:]\s*)?|\)[ ]*(?:or|\|\||\?[?:])[ ]*)"#,
+    r"|env\.[[:word:]]*?NAME[ ]*(?:\|\||\?\?)[ ]*"
+);
 
-static NAMED: LazyLock<[(Kind, Regex); 2]> = LazyLock::new(|| {
-    [(Kind::Password, PASSWORD_NAMES), (Kind::Key, KEY_NAMES)]
-        .map(|(kind, names)| (kind, regex(&format!("(?:{names})(?:{ASSIGNS})"))))
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Assigned,
+    Pair,
+    Call,
+}
+
+static NAMED: LazyLock<Vec<(Kind, Form, Regex)>> = LazyLock::new(|| {
+    let assigned = format!("NAME(?:{ASSIGNS})");
+    let forms = [(Form::Assigned, &*assigned), (Form::Pair, PAIR), (Form::Call, CALL)];
+    let rules = [(Kind::Password, PASSWORD_NAMES), (Kind::Key, KEY_NAMES)].map(|(kind, names)| {
+        forms.map(|(form, pattern)| (kind, form, regex(&pattern.replace("NAME", &format!("(?:{names})")))))
+    });
+    rules.concat()
 });
 static LEADING_VALUE: LazyLock<Regex> = LazyLock::new(|| regex(&format!("^{VALUE}")));
 static NEXT_FIELD: LazyLock<Regex> = LazyLock::new(|| regex(r"</|\\n|[;,&][[:word:]]+="));
-static PLACED: LazyLock<Vec<Regex>> = LazyLock::new(|| IN_PLACE.iter().map(|pattern| regex(pattern)).collect());
+/// Anything shorter is taken only where it is plainly given as a password.
+const MIN_CHARS: usize = 4;
 const MAX_PHRASE_BYTES: usize = 100;
 /// Bounds the work for each name.
 const MAX_VALUE_BYTES: usize = 4096;
 
 pub fn find(text: &str) -> impl Iterator<Item = (Kind, Range<usize>)> {
-    let placed = PLACED.iter().flat_map(|pattern| pattern.captures_iter(text)).filter_map(|captures| value(&captures));
-    let placed = placed.filter(|found| could_be_secret(found.as_str())).map(|found| (Kind::Password, found.range()));
-    placed.chain(NAMED.iter().flat_map(move |(kind, name)| {
+    NAMED.iter().flat_map(move |(kind, form, name)| {
         let mut done = 0;
         name.captures_iter(text).filter_map(move |name| {
             let (start, end) = (name.get_match().start(), name.get_match().end());
             let rest = (start >= done).then(|| &text[end..text.floor_char_boundary(end + MAX_VALUE_BYTES)])?;
             let found = value(&LEADING_VALUE.captures(rest)?)?;
-            let secret = secret_in(found, rest, *kind, &name, &text[..start]);
+            let secret = secret_in(found, rest, *kind, *form, &name, &text[..start]);
             // A long value is read once, however many names are in it.
             if secret.is_some() || found.len() > MAX_PHRASE_BYTES {
                 done = end + found.start() + secret.unwrap_or(found.as_str()).len();
             }
-            secret.map(|_| (*kind, end + found.start()..done))
+            secret.map(|_| (*kind, weak::to_hide(text, start, end + found.start()..done)))
         })
-    }))
+    })
 }
 
 /// `found` is the value at the start of `rest`, which follows the name.
-fn secret_in<'a>(found: Match<'a>, rest: &str, kind: Kind, naming: &Captures, before: &str) -> Option<&'a str> {
+fn secret_in<'a>(
+    found: Match<'a>,
+    rest: &str,
+    kind: Kind,
+    form: Form,
+    naming: &Captures,
+    before: &str,
+) -> Option<&'a str> {
     let name = naming.get_match();
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(64))..];
     let prefix = before.rsplit(char::is_whitespace).next()?;
@@ -86,8 +104,9 @@ fn secret_in<'a>(found: Match<'a>, rest: &str, kind: Kind, naming: &Captures, be
     let is_random = secret.len() >= 20 && !secret.contains(['_', '-', '.']) && case_changes(secret) * 3 >= secret.len();
     let sign = naming.name("sign").map_or("", |sign| sign.as_str());
     let same_line = !sign.contains('\n');
-    let is_variable = !sign.is_empty() && !name.as_str().contains(char::is_lowercase) && name.as_str().is_ascii();
-    let is_env = is_variable && sign == "=" && !secret.contains(['(', '[', '/', '.']);
+    let is_capitals = !name.as_str().contains(char::is_lowercase) && name.as_str().is_ascii();
+    let is_variable = form == Form::Pair || !sign.is_empty() && is_capitals;
+    let is_env = (form == Form::Pair || is_variable && sign == "=") && !secret.contains(['(', '[', '/', '.']);
     let is_flag = prefix.starts_with("--");
     let after = rest[found.start() + secret.len()..].trim_start_matches(['.', '*']);
     let ends_clause = !after.starts_with(|c: char| c.is_ascii() && c != '\n' && c != '\r');
@@ -96,7 +115,13 @@ fn secret_in<'a>(found: Match<'a>, rest: &str, kind: Kind, naming: &Captures, be
         && !sign.contains('=')
         && ends_clause
         && !ORDINARY_WORD.is_match(secret);
+    let is_verdict = name.as_str().trim_end_matches([':', ' ', '\t', '\n']) == "PASS"
+        && (before.ends_with("--- ") || TEST_NAME.is_match(secret));
+    let is_plainly_given = (quoted && (form != Form::Assigned || !sign.is_empty()) || is_variable && same_line)
+        && name.as_str().to_ascii_lowercase().contains("passw");
     let likely = match kind {
+        _ if is_verdict || form == Form::Call && !quoted => false,
+        _ if secret.chars().count() < MIN_CHARS && !is_plainly_given => false,
         _ if !quoted && !is_random && !is_env && CODE.is_match(secret) => false,
         Kind::Password if naming.name("space").is_some() && !is_flag => !is_word && secret.len() >= 6,
         Kind::Password if secret.len() > MAX_PHRASE_BYTES && secret.contains(' ') => false,

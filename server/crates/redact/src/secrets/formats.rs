@@ -35,10 +35,10 @@ const KEYS_IN_CONTEXT: &[&str] = &[
     r"\b(?i:bearer)[ \t]+([\w.~+/-]{15,}[\w=]=*)",
     r#"(?i:authorization)["']?\]?[ \t]*[:=,][ \t]*["']?(?i:bearer|basic|token)[ \t]+([\w.~+/-]{5,}[\w=]=*)"#,
 ];
-/// Without its last line, a block ends where the Base64 does.
-const PRIVATE_KEY: &str = concat!(
-    r"-----BEGIN[A-Z ]* PRIVATE KEY[A-Z ]*-----(?:[\s>]|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment):[ -~]*)*",
-    r"((?:[[:alnum:]+/=]{16,}(?:[\s>]|\\[rn])*)+(?:(?:[[:alnum:]+/=]+(?:[\s>]|\\[rn])*){1,2}-----END)?)"
+/// Docker's and npm's logins, and the private keys in Kubernetes' files.
+const NAMED_BASE64: &str = concat!(
+    r#"(?:["'_]auth|client-key-data|tls\.key|ssh-privatekey|\.dockerconfigjson)\\?["']?[ \t]*[:=][ \t]*\\?["']?"#,
+    r"([[:alnum:]+/]{7,}=*)"
 );
 /// The first alternative uses up a URL's user and password, which look like an address.
 const EMAIL: &str = r"://[\w.%+-]*:[!-.0-~]*@|([[:alnum:]][\w.%+'-]*@(?:[[:alnum:]-]+\.)+[[:alpha:]]{2,})";
@@ -61,8 +61,8 @@ type Check = fn(&str, &str, &str) -> bool;
 static RULES: LazyLock<Vec<(Kind, Regex, Check)>> = LazyLock::new(|| {
     let rule = |kind, pattern: &str, check: Check| (kind, regex(&format!("(?-u){pattern}")), check);
     let mut rules = vec![
-        rule(Kind::Key, &format!(r"(?:\b|_|\\n)({})", KEYS.join("|")), |_, key, _| is_key(key)),
-        rule(Kind::Key, PRIVATE_KEY, |_, _, _| true),
+        rule(Kind::Key, &format!(r"(?:\b|_)({})", KEYS.join("|")), |_, key, _| is_key(key)),
+        rule(Kind::Key, NAMED_BASE64, is_base64),
         rule(Kind::Key, r"([[:alnum:]+/]{40,})", is_aws_secret),
         rule(Kind::Email, EMAIL, is_email),
         rule(Kind::Phone, PHONE, is_phone),
@@ -78,9 +78,7 @@ pub fn find(text: &str) -> impl Iterator<Item = (Kind, Range<usize>)> {
     RULES.iter().flat_map(move |(kind, pattern, check)| {
         pattern.captures_iter(text).filter_map(move |captures| {
             let found = value(&captures)?;
-            let secret = found.as_str().trim_end_matches("-----END").trim_end_matches("\\n").trim_end();
-            let range = found.start()..found.start() + secret.len();
-            check(&text[..range.start], secret, &text[range.end..]).then_some((*kind, range))
+            check(&text[..found.start()], found.as_str(), &text[found.end()..]).then_some((*kind, found.range()))
         })
     })
 }
@@ -89,6 +87,14 @@ pub fn find(text: &str) -> impl Iterator<Item = (Kind, Range<usize>)> {
 fn is_key(key: &str) -> bool {
     let is_word = |part: &str| part.len() < 16 && part.chars().skip(1).all(|c| c.is_ascii_lowercase());
     !is_placeholder(key) && !key.split(['-', '_', '.', '/']).all(is_word)
+}
+
+/// Unlike a name such as `bearerAuth`, a call or a field.
+fn is_base64(_: &str, text: &str, after: &str) -> bool {
+    let is_name =
+        text.len() < 32 && text.bytes().all(|byte| byte.is_ascii_alphabetic()) && case_changes(text) * 3 < text.len();
+    let is_whole = text.len().is_multiple_of(4) && !after.starts_with(['(', '_', '-']);
+    (is_whole || text.len() >= 32) && case_changes(text) >= 3 && !is_name && !is_placeholder(text)
 }
 
 /// It has no prefix: 40 characters of Base64, told from names and paths by how often the letter case changes.

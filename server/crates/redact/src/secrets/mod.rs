@@ -3,6 +3,9 @@
 mod assigned;
 mod formats;
 mod lookalikes;
+mod placed;
+mod private_keys;
+mod weak;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -36,12 +39,17 @@ static OTHER_FORMS: LazyLock<Regex> = LazyLock::new(|| regex(r"[^\x00-\x7f\u{4e0
 /// Distinct, in order of appearance. Each text is a valid mask that hides its secret.
 pub fn find_secrets(markdown: &str) -> Vec<Secret> {
     let (source, page) = (View::of(markdown), Page::new(markdown).view);
-    let (decoded, untagged) = (source.decoded(), page.without_tags());
+    let parted = source.parted_at_terminal_codes();
+    let [source, page] = [source, page].map(|view| view.without_terminal_codes().unwrap_or(view));
+    let (decoded, untagged, broken) = (source.decoded(), page.without_tags(), source.with_real_breaks());
     let mut found: Vec<(Range<usize>, usize, Secret)> = Vec::new();
-    for (reading, view) in [Some(source), Some(page), decoded, untagged].into_iter().flatten().enumerate() {
+    let readings = [Some(source), Some(page), decoded, untagged, broken, parted];
+    for (reading, view) in readings.into_iter().flatten().enumerate() {
         let plain = view.replace(&OTHER_FORMS, |c| c.chars().filter(|&c| !is_invisible(c)).nfkc().collect());
         let view = plain.unwrap_or(view);
-        for (kind, range) in formats::find(&view.text).chain(assigned::find(&view.text)) {
+        let text = &view.text;
+        let blocks = private_keys::find(text).into_iter().map(|range| (Kind::Key, range));
+        for (kind, range) in blocks.chain(formats::find(text)).chain(placed::find(text)).chain(assigned::find(text)) {
             found.push((view.origin(range.clone()), reading, Secret { kind, text: view.text[range].to_owned() }));
         }
     }

@@ -1,6 +1,7 @@
 mod hide;
 mod planted;
 mod secrets;
+mod transcripts;
 
 use cothread_redact::{MARK, Masks};
 

@@ -4,20 +4,20 @@ use cothread_redact::{Kind, find_secrets};
 use crate::hide;
 
 /// Made at run time, so that no scanner takes this file for a leak.
-fn fake(alphabet: &str, length: usize) -> String {
+pub fn fake(alphabet: &str, length: usize) -> String {
     alphabet.chars().cycle().take(length).collect()
 }
 
-fn mixed(length: usize) -> String {
+pub fn mixed(length: usize) -> String {
     fake("aB3dE7gHk9MnQ", length)
 }
 
-fn found(text: &str) -> Vec<(Kind, String)> {
+pub fn found(text: &str) -> Vec<(Kind, String)> {
     find_secrets(text).into_iter().map(|secret| (secret.kind, secret.text)).collect()
 }
 
 /// Each case is a text with `¤` where the secret goes, and the secret.
-fn check(kind: Kind, cases: &[(&str, &str)]) {
+pub fn check(kind: Kind, cases: &[(&str, &str)]) {
     let mut wrong = Vec::new();
     for (template, secret) in cases {
         let text = template.replace('¤', secret);
