@@ -11,13 +11,13 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)^[$%]?[<{\[(].*[>}\])%s]$|^\$[{(]|^\{\{|^%\w+%$|^(?-i:\$(?:[A-Z_][A-Z_0-9]*|[a-zA-Z_]+))$|x{5}|\*{3}|\.{3}|[…█]",
         r"|(?:^|[_ -])(?:your|example|placeholder|here|redacted|dummy|enter|insert|replace)(?:$|[_ -])|^your|你的|您的",
         r"|^(?:(?:my|the|new|old|db|user|test|some|api|access|auth|secret)[_ -]?)*(?:pass(?:word|wd)?|pwd|secret|token|key)$",
-        r"|^(?:true|false|yes|no|on|off|[01]|%[sv]|n/a|null|none|nil|undefined|str|string|text|required|optional|bearer|basic)$"
+        r"|^(?:true|false|yes|no|on|off|[01]|%[sv]|n/a|null|none|nil|undefined|&?str|&?string|text|required|optional|bearer|basic)$"
     ))
 });
 /// A call, an index, a field, a path, a generic type or a name of several words.
 pub static CODE: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
-        r"^[&*!@$]?[[:alpha:]_][[:word:].:]*[(\[<][^!#^@]*$|^[(\[{<\\/=]|^[.~]/|://|^[a-z][0-9]\.[a-z_]+$|^[iuf](?:8|16|32|64)$",
+        r"^[&*!@$]?[[:alpha:]_][[:word:].:]*[(\[<][^!#^@]*$|^[(\[{<\\/=]|^&\[|^[.~]/|://|^[a-z][0-9]\.[a-z_]+$|^[iuf](?:8|16|32|64)$",
         r"|^[&*$]?[[:alpha:]_]+(?:(?:\.|->|::|_)[[:alpha:]_]+)+[0-9]?$",
         // With digits, only what starts or ends as a setting's name does, since `ann.lee1990` is a password.
         r"|^\$?(?:process\.env|import\.meta|os\.environ|env|ENV|settings|config|cfg|secrets|self|this|var|local)(?:\??\.|->)[[:word:].?>-]+!?$",

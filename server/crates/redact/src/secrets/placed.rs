@@ -41,7 +41,7 @@ static COOKIES: LazyLock<Regex> = LazyLock::new(|| {
 });
 static SESSION_NAME: LazyLock<Regex> =
     LazyLock::new(|| regex(r"(?i-u)sess|sid$|token|auth|jwt|remember|login|[cx]srf"));
-const MIN_COOKIE_BYTES: usize = 8;
+const MIN_COOKIE_BYTES: usize = 6;
 
 pub fn find(text: &str) -> impl Iterator<Item = (Kind, Range<usize>)> {
     let placed = PLACED.iter().flat_map(|pattern| pattern.captures_iter(text));
@@ -62,7 +62,9 @@ fn session_cookies(text: &str) -> impl Iterator<Item = Range<usize>> {
             let end = next + cookie.len();
             next = end + 1;
             let (name, value) = cookie.split_once('=')?;
-            let likely = SESSION_NAME.is_match(name) && value.len() >= MIN_COOKIE_BYTES && !CODE.is_match(value);
+            let is_word =
+                value.len() < 16 && value.bytes().all(|byte| byte.is_ascii_lowercase()) || CODE.is_match(value);
+            let likely = SESSION_NAME.is_match(name) && value.len() >= MIN_COOKIE_BYTES && !is_word;
             (likely && could_be_secret(value)).then(|| end - value.len()..end)
         })
     })

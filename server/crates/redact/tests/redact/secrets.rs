@@ -141,6 +141,7 @@ fn lookalikes_are_left() {
         "const token = process.env.TOKEN_V2;",
         "password = input(\"Password: \") + other(\"a\")",
         "fn login(password: String, token: Option<u64>)",
+        "fn check(password: &str) {}\nfn hash(password: &[u8]) {}",
         "password: ${DB_PASSWORD}",
         "postgres://user:password@db.example.com/db and mysql://a:<password>@host",
         "The password is incorrect. A token is 4 characters. max_tokens: 100000000",

@@ -88,6 +88,7 @@ fn settings_commands_and_password_files() {
     for password in [mixed(11), fake("swordfish", 12)] {
         check(Password, &forms.map(|form| (form, &*password)));
     }
+    check(Key, &[("Cookie: sessionid=¤", &mixed(6))]);
     let digits = &fake("846", 8);
     check(
         Password,
@@ -134,7 +135,7 @@ fn test_reports_and_references_are_left() {
         r#"os.getenv("DB_PASSWORD", "") os.getenv("DB_PASSWORD", fallback2) ["DB_PASSWORD", "DB_HOST"]"#,
         "docker login -u ann --password-stdin && docker run -p 8080:80 app\ndocker login -p $TOKEN",
         r#"{"auth": "required", "b": {"auth": "bearerTokens"}}"#,
-        "client-key-data: DATA+OMITTED\nCookie: theme=midnight1; sessionid=<id>",
+        "client-key-data: DATA+OMITTED\nCookie: theme=midnight1; sessionid=<id>; auth=deleted",
         "2001:db8:4860:4860:abcd:ef01:1234\nsrc/a.rs:1234:use std::fmt;",
         "if (pem.startsWith(\"-----BEGIN PRIVATE KEY-----\")) {\n  return parsePkcs8PrivateKey(pem);\n}",
     ];
