@@ -3,7 +3,9 @@
 
 mod estimate;
 mod history;
+mod message;
 mod remote;
+mod schema;
 mod starter;
 mod think;
 
@@ -11,6 +13,7 @@ use std::fmt;
 use std::time::Duration;
 
 pub use estimate::estimate_tokens;
+pub use message::{Call, ChatMessage, Image, Role, Tool};
 pub use remote::Client;
 pub use starter::Starter;
 
@@ -43,25 +46,15 @@ impl fmt::Debug for Endpoint {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    System,
-    User,
-    Assistant,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct ChatMessage {
-    pub role: Role,
-    pub content: String,
-}
-
 #[derive(Clone, Debug)]
 pub struct Prompt {
     pub model: String,
     /// In any order of roles. Blank ones are left out, system ones are joined at the front, and neighbours of one role
-    /// are joined for a model that needs it.
+    /// are joined for a model that needs it. A result without its call is left out, and a call without its result is
+    /// said to have none.
     pub messages: Vec<ChatMessage>,
+    /// Without any, or for a model that takes none, earlier calls and results are sent as plain text.
+    pub tools: Vec<Tool>,
     pub temperature: Option<f64>,
     /// The model's context window, in tokens.
     pub window: u32,
@@ -75,6 +68,15 @@ pub enum Piece {
     Text(String),
     /// Never empty.
     Reasoning(String),
+    /// Whole, and after all text.
+    Call(Call),
+    /// For [`ChatMessage::kept`]. At most once, and only after calls. It may hold the text of the reasoning.
+    Kept(String),
+    /// At most once. `input` includes cached tokens, and `output` includes reasoning.
+    Usage {
+        input: u64,
+        output: u64,
+    },
     /// The model's files are being downloaded.
     Loading(cothread_hub::Progress),
     End(Ending),
@@ -82,6 +84,7 @@ pub enum Piece {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
+    /// The model finished its answer, or stopped to call tools.
     Complete,
     Length,
     Filtered,

@@ -31,13 +31,15 @@ impl ThinkSplitter {
                 self.held.push_str(&text);
                 while self.advance(out) {}
             }
-            Piece::End(_) if !self.held.is_empty() => {
-                let held = take(&mut self.held);
-                out.push(if self.place == Place::Block { Piece::Reasoning(held) } else { Piece::Text(held) });
-                out.push(piece);
-            }
+            Piece::End(_) => out.extend(self.flush().into_iter().chain([piece])),
             _ => out.push(piece),
         }
+    }
+
+    /// What is still held when the text ends.
+    pub fn flush(&mut self) -> Option<Piece> {
+        let held = Some(take(&mut self.held)).filter(|held| !held.is_empty());
+        held.map(if self.place == Place::Block { Piece::Reasoning } else { Piece::Text })
     }
 
     /// Returns whether the place changed, so that the held text needs another look.

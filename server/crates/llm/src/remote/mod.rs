@@ -3,7 +3,9 @@
 mod address;
 mod allowances;
 mod dialect;
+mod draft;
 mod failure;
+mod kept;
 mod response;
 
 use std::collections::HashMap;
@@ -17,9 +19,10 @@ use tokio::sync::OnceCell;
 
 use self::allowances::{Allowances, Subject};
 use self::dialect::{Chat, Wire};
+use self::draft::Draft;
 use crate::history::History;
 use crate::think::ThinkSplitter;
-use crate::{Endpoint, Failure, ListedModel, Piece, Pieces, Prompt};
+use crate::{Endpoint, Failure, ListedModel, Piece, Pieces, Prompt, schema};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Long, since a model may load, read the prompt or think in silence.
@@ -55,28 +58,35 @@ impl Client {
         let (client, endpoint, key) = (self.clone(), endpoint.clone(), endpoint.key.clone());
         let pieces = async_stream::try_stream! {
             let wire = dialect::wire(endpoint.dialect);
-            let response = client.open_chat(wire, &endpoint, prompt).await?;
+            let origin = kept::origin(endpoint.dialect, &prompt.model);
+            let response = client.open_chat(wire, &endpoint, prompt, &origin).await?;
             let mut events = response::events(response, wire).await?;
             let mut splitter = wire.may_think_in_text().then(ThinkSplitter::default);
-            let (mut decoded, mut ready) = (Vec::new(), Vec::new());
-            let ending = 'reply: loop {
-                let event = events.next().await.ok_or_else(failure::cut_short)??;
-                let outcome = wire.decode(&event, &mut decoded);
-                for piece in decoded.drain(..) {
-                    match (&piece, &mut splitter) {
-                        (Piece::Text(text) | Piece::Reasoning(text), _) if text.is_empty() => {}
-                        (_, Some(splitter)) => splitter.push(piece, &mut ready),
-                        (_, None) => ready.push(piece),
+            let (mut draft, mut ready) = (Draft::default(), Vec::new());
+            let ending = loop {
+                let outcome = match draft.ending {
+                    None => wire.decode(&events.next().await.ok_or_else(failure::cut_short)??, &mut draft),
+                    // The reply is whole, so nothing that goes wrong from here on fails it.
+                    Some(ending) => match response::next_in_tail(&mut events, wire).await {
+                        Some(event) if wire.decode(&event, &mut draft).is_ok() => Ok(()),
+                        _ => break ending,
+                    },
+                };
+                for piece in draft.fresh.drain(..) {
+                    match &mut splitter {
+                        Some(splitter) => splitter.push(piece, &mut ready),
+                        None => ready.push(piece),
                     }
                 }
                 for piece in ready.drain(..) {
-                    match piece {
-                        Piece::End(ending) => break 'reply ending,
-                        piece => yield piece,
-                    }
+                    yield piece;
                 }
                 outcome?;
+                draft.check_limits()?;
             };
+            for piece in splitter.and_then(|mut it| it.flush()).into_iter().chain(draft.finish(origin)) {
+                yield piece;
+            }
             response::finish_in_background(events);
             yield Piece::End(ending);
         };
@@ -96,28 +106,39 @@ impl Client {
     }
 
     /// Sends the request, and sends it again without whatever optional part the model refuses.
-    async fn open_chat(&self, wire: &dyn Wire, endpoint: &Endpoint, mut prompt: Prompt) -> Result<Response, Failure> {
+    async fn open_chat(
+        &self,
+        wire: &dyn Wire,
+        endpoint: &Endpoint,
+        mut prompt: Prompt,
+        origin: &str,
+    ) -> Result<Response, Failure> {
         let history = History::new(std::mem::take(&mut prompt.messages))?;
+        prompt.tools.iter_mut().for_each(|tool| tool.parameters = schema::plain(&tool.parameters));
+        let body_with = |allowed| wire.chat_body(&Chat::new(wire, &prompt, &history, origin, allowed));
         let url = wire.chat_url(&endpoint.base_url, &prompt.model)?;
         let http = self.http().await?;
         let subject = Subject::new(&url, &prompt);
         let known = self.learned().get(&subject).copied().unwrap_or(Allowances::of(endpoint.dialect));
         let mut allowances = known;
-        let mut body = wire.chat_body(&Chat::new(&prompt, &history, allowances))?;
+        let mut body = body_with(allowances)?;
         loop {
             let refusal = match send(http.post(url.clone()).json(&body), wire, endpoint).await {
                 Ok(response) => {
                     // Only a request that then worked shows that the refusal was read rightly.
                     if allowances != known {
-                        self.learned().insert(subject, allowances);
+                        tracing::info!(model = prompt.model, ?allowances, "the model took only a narrower request");
+                        if allowances.worth_remembering {
+                            self.learned().insert(subject, allowances);
+                        }
                     }
                     return Ok(response);
                 }
                 Err(refusal) => refusal,
             };
             let mut narrower = None;
-            for candidate in allowances.narrowed_by(&refusal) {
-                let candidate_body = wire.chat_body(&Chat::new(&prompt, &history, candidate))?;
+            for candidate in allowances.narrowed_by(&refusal, &prompt.model) {
+                let candidate_body = body_with(candidate)?;
                 if candidate_body != body {
                     narrower = Some((candidate, candidate_body));
                     break;

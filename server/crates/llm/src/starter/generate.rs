@@ -99,6 +99,7 @@ impl Model {
             }
             logits = self.transformer.read(&[token]).map_err(unusable)?;
         };
+        send(Piece::Usage { input: prompt.tokens.len() as u64, output: tokens.len() as u64 });
         send(Piece::End(ending));
         Ok(())
     }

@@ -56,11 +56,12 @@ impl Starter {
         [("RAYON_NUM_THREADS", worker::thread_count().to_string()), ("CANDLE_NUM_THREADS", "1".into())]
     }
 
-    /// Replies are made one at a time, in order. Only the prompt's messages and temperature are used.
+    /// Replies are made one at a time, in order. Only the prompt's messages and temperature are used:
+    /// calls and results become plain text, and an image becomes a note.
     pub fn stream(&self, prompt: Prompt) -> Pieces {
         let shared = self.0.clone();
         let pieces = async_stream::try_stream! {
-            let history = History::new(prompt.messages)?.alternating();
+            let history = History::new(prompt.messages)?.without_calls().without_images().alternating();
             let mut download = shared.join_download();
             let mut shown = None;
             let files = loop {

@@ -57,7 +57,11 @@ async fn compatible() {
 
     let request = &mock.seen()[0];
     assert_eq!(request.headers["authorization"], format!("Bearer {KEY}"));
-    assert_eq!(request.body, json!({"model": "m1", "messages": system_and_turns(), "stream": true}));
+    assert_eq!(
+        request.body,
+        json!({"model": "m1", "messages": system_and_turns(), "stream": true,
+        "stream_options": {"include_usage": true}})
+    );
 }
 
 #[tokio::test]

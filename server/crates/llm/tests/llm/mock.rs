@@ -8,9 +8,9 @@ use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use cothread_llm::{Client, Dialect, Endpoint, Prompt};
 use futures::StreamExt;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::{Reply, asking};
+use crate::{Reply, Step, asking};
 
 pub const KEY: &str = "sk-test-0123456789";
 
@@ -51,6 +51,21 @@ impl Mock {
         self.reply_to(asking("Hi")).await
     }
 
+    pub async fn step(&self, prompt: Prompt) -> Step {
+        Step::read(self.client.stream(&self.endpoint, prompt)).await
+    }
+
+    /// Sends the prompt, and gives the last request's body whatever the answer.
+    pub async fn body_for(&self, prompt: Prompt) -> Value {
+        self.step(prompt).await;
+        self.seen().pop().unwrap().body
+    }
+
+    /// One field of every request so far.
+    pub fn sent(&self, pointer: &str) -> Value {
+        self.seen().iter().map(|request| request.body.pointer(pointer).cloned().unwrap_or_default()).collect()
+    }
+
     pub fn seen(&self) -> Vec<Seen> {
         self.seen.lock().unwrap().clone()
     }
@@ -58,6 +73,10 @@ impl Mock {
 
 pub fn status(code: u16, body: impl ToString) -> Response {
     Response::builder().status(code).header("content-type", "application/json").body(body.to_string().into()).unwrap()
+}
+
+pub fn refusal(message: &str) -> Response {
+    status(400, json!({"error": {"type": "invalid_request_error", "message": message}}))
 }
 
 pub fn with_header(mut response: Response, name: &'static str, value: &str) -> Response {

@@ -6,19 +6,11 @@ use cothread_llm::{Ending, FailureKind, Prompt};
 use serde_json::{Value, json};
 
 use crate::dialects::{anthropic_stop, finish};
-use crate::mock::{Mock, events, status};
+use crate::mock::{Mock, events, refusal};
 use crate::{asking, conversation};
-
-fn refusal(message: &str) -> axum::response::Response {
-    status(400, json!({"error": {"type": "invalid_request_error", "message": message}}))
-}
 
 fn warm(model: &str) -> Prompt {
     Prompt { model: model.into(), temperature: Some(0.7), ..asking("Hi") }
-}
-
-fn sent(mock: &Mock, field: &str) -> Value {
-    mock.seen().iter().map(|request| request.body[field].clone()).collect()
 }
 
 #[tokio::test]
@@ -84,7 +76,7 @@ async fn speakers_stay_apart_unless_the_template_wants_roles_to_alternate() {
     let mock = Mock::start(OpenAiCompatible, answers).await;
     assert_eq!(mock.reply_to(conversation(&[(User, "a"), (User, "b")])).await.outcome, Ok(Ending::Complete));
     let from_user = |content| json!({"role": "user", "content": content});
-    assert_eq!(sent(&mock, "messages"), json!([[from_user("a"), from_user("b")], [from_user("a\n\nb")]]));
+    assert_eq!(mock.sent("/messages"), json!([[from_user("a"), from_user("b")], [from_user("a\n\nb")]]));
 }
 
 #[tokio::test]
@@ -95,7 +87,7 @@ async fn a_refused_temperature_is_dropped_for_that_model() {
     for model in ["strict", "strict", "other"] {
         assert_eq!(mock.reply_to(warm(model)).await.outcome, Ok(Ending::Complete));
     }
-    assert_eq!(sent(&mock, "temperature"), json!([0.7, null, null, 0.7]));
+    assert_eq!(mock.sent("/temperature"), json!([0.7, null, null, 0.7]));
 }
 
 #[tokio::test]
@@ -104,7 +96,7 @@ async fn a_refusal_that_resending_does_not_cure_teaches_nothing() {
     let mock = Mock::start(OpenAiCompatible, answers).await;
     assert!(mock.reply_to(warm("m1")).await.outcome.unwrap_err().message.contains("or something"));
     mock.reply_to(warm("m1")).await;
-    assert_eq!(sent(&mock, "temperature"), json!([0.7, null, 0.7]));
+    assert_eq!(mock.sent("/temperature"), json!([0.7, null, 0.7]));
 }
 
 #[tokio::test]
@@ -116,6 +108,6 @@ async fn an_older_model_loses_thinking_and_gets_its_own_limit() {
     for _ in 0..2 {
         assert_eq!(mock.reply().await.outcome, Ok(Ending::Complete));
     }
-    assert_eq!(sent(&mock, "max_tokens"), json!([16_000, 16_000, 8192, 8192]));
-    assert_eq!(sent(&mock, "thinking").as_array().unwrap()[1..], [Value::Null, Value::Null, Value::Null]);
+    assert_eq!(mock.sent("/max_tokens"), json!([16_000, 16_000, 8192, 8192]));
+    assert_eq!(mock.sent("/thinking").as_array().unwrap()[1..], [Value::Null, Value::Null, Value::Null]);
 }

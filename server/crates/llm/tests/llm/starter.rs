@@ -6,7 +6,7 @@ use futures::StreamExt;
 use tempfile::TempDir;
 
 use crate::toy_model::{END, END_MARKER, POSITIONS, write_scrambled, write_scripted};
-use crate::{Reply, asking};
+use crate::{Reply, Step, asking, call, calling, result, showing, with_tools};
 
 fn starter_at(folder: &Path) -> Starter {
     Starter::new(folder.to_str().unwrap().into())
@@ -32,6 +32,24 @@ async fn characters_made_of_several_tokens_arrive_whole_for_every_caller() {
     for reply in futures::future::join_all(["a", "b", "c"].map(|question| ask(&starter, question))).await {
         assert_eq!(reply, Reply::ended("", "é中🙂!", Ending::Complete));
     }
+}
+
+#[tokio::test]
+async fn usage_is_exact_and_calls_and_images_are_read_as_text() {
+    let folder = TempDir::new().unwrap();
+    write_scripted(folder.path(), &saying("ok"));
+    let starter = starter_at(folder.path());
+    let step = |prompt| Step::read(starter.stream(Prompt { temperature: Some(0.0), ..prompt }));
+
+    // A token is a byte, and the template adds three.
+    assert_eq!(step(asking("Hi")).await.usage, Some((5, 2)));
+    let mut inputs = Vec::new();
+    for found in ["1", "1234"] {
+        let step = step(with_tools(&[showing(""), calling(&[call("a", "{}")]), result("a", found)])).await;
+        assert_eq!((&*step.message.content, step.outcome), ("ok", Ok(Ending::Complete)));
+        inputs.push(step.usage.unwrap().0);
+    }
+    assert_eq!(inputs[1], inputs[0] + 3);
 }
 
 #[tokio::test]

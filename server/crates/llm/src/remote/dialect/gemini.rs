@@ -3,10 +3,14 @@
 use reqwest::Url;
 use serde_json::{Value, json};
 
-use super::{Chat, Wire, parse_unless_error, string, tokens, without_nulls};
+use super::{
+    Chat, Wire, arguments_object, arguments_text, elements, parse_unless_error, string, token_sum, tokens,
+    without_nulls,
+};
 use crate::remote::address::Address;
+use crate::remote::draft::{Draft, Fragment};
 use crate::remote::failure;
-use crate::{Ending, Failure, ListedModel, Piece, Role};
+use crate::{Ending, Failure, ListedModel, Role};
 
 const ROUTE: &str = "/models";
 
@@ -33,27 +37,41 @@ impl Wire for Gemini {
     }
 
     fn chat_body(&self, chat: &Chat) -> Result<Value, Failure> {
-        let contents = chat.history.turns.iter().map(|turn| {
-            json!({ "role": if turn.role == Role::User { "user" } else { "model" }, "parts": [{ "text": turn.content }] })
+        // `parameters` would take only a small part of JSON Schema.
+        let functions = chat.tools_as(|tool| {
+            json!({ "name": tool.name, "description": tool.description, "parametersJsonSchema": tool.parameters })
         });
         Ok(without_nulls(json!({
             "systemInstruction": chat.history.system.as_ref().map(|text| json!({ "parts": [{ "text": text }] })),
-            "contents": contents.collect::<Value>(),
+            "contents": contents(chat),
+            "tools": functions.map(|functions| json!([{ "functionDeclarations": functions }])),
             "generationConfig": without_nulls(json!({
                 "temperature": chat.temperature,
-                "thinkingConfig": chat.ask_for_reasoning.then(|| json!({ "includeThoughts": true })),
+                "thinkingConfig": chat.allowed.reasoning.then(|| json!({ "includeThoughts": true })),
             })),
         })))
     }
 
-    fn decode(&self, event: &str, out: &mut Vec<Piece>) -> Result<(), Failure> {
+    fn decode(&self, event: &str, draft: &mut Draft) -> Result<(), Failure> {
         let event = parse_unless_error(event)?;
         let candidate = &event["candidates"][0];
-        for part in candidate["content"]["parts"].as_array().into_iter().flatten() {
-            let text = string(&part["text"]);
-            out.push(if part["thought"] == true { Piece::Reasoning(text) } else { Piece::Text(text) });
+        for part in elements(&candidate["content"]["parts"]) {
+            match part.get("functionCall").filter(|call| call.is_object()) {
+                Some(call) => draft.call(Fragment {
+                    index: None,
+                    id: string(&call["id"]),
+                    name: string(&call["name"]),
+                    arguments: call.get("args").map_or_else(|| "{}".into(), arguments_text),
+                    signature: string(&part["thoughtSignature"]),
+                }),
+                None if part["thought"] == true => draft.reasoning(string(&part["text"])),
+                None => draft.text(string(&part["text"])),
+            }
         }
-        out.push(Piece::End(match candidate["finishReason"].as_str() {
+        let usage = &event["usageMetadata"];
+        let output = token_sum(usage, &["candidatesTokenCount", "thoughtsTokenCount"]);
+        draft.usage(token_sum(usage, &["promptTokenCount"]), output);
+        draft.end(match candidate["finishReason"].as_str() {
             None if event["promptFeedback"]["blockReason"].is_string() => Ending::Filtered,
             None | Some("FINISH_REASON_UNSPECIFIED") => return Ok(()),
             Some("STOP") => Ending::Complete,
@@ -62,7 +80,7 @@ impl Wire for Gemini {
                 Ending::Filtered
             }
             Some(reason) => return Err(failure::stopped_early(reason)),
-        }));
+        });
         Ok(())
     }
 
@@ -86,4 +104,31 @@ impl Wire for Gemini {
     fn key_header(&self, key: &str) -> (&'static str, String) {
         ("x-goog-api-key", key.into())
     }
+}
+
+fn contents(chat: &Chat) -> Vec<Value> {
+    let mut contents = Vec::new();
+    for step in chat.steps() {
+        let message = step.message;
+        let images =
+            message.images.iter().map(|it| json!({ "inlineData": { "mimeType": it.media_type, "data": it.base64() } }));
+        let text = (!message.content.is_empty()).then(|| json!({ "text": message.content }));
+        let calls = message.calls.iter().enumerate().map(|(at, call)| {
+            without_nulls(json!({
+                "functionCall": { "id": call.id, "name": call.name, "args": arguments_object(call) },
+                "thoughtSignature": step.kept.signature(at),
+            }))
+        });
+        let role = if message.role == Role::User { "user" } else { "model" };
+        contents.push(json!({ "role": role, "parts": images.chain(text).chain(calls).collect::<Value>() }));
+
+        let results = step.results().map(|(call, result)| {
+            let field = if result.failed { "error" } else { "output" };
+            json!({ "functionResponse": { "id": call.id, "name": call.name, "response": { field: result.content } } })
+        });
+        if !message.calls.is_empty() {
+            contents.push(json!({ "role": "user", "parts": results.collect::<Value>() }));
+        }
+    }
+    contents
 }

@@ -1,21 +1,21 @@
 //! One file for each provider's wire format.
 
 mod anthropic;
+mod chat;
 mod compatible;
 mod gemini;
 mod ollama;
 mod openai;
 
-use std::borrow::Cow;
-
 use reqwest::Url;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::allowances::Allowances;
+pub use self::chat::Chat;
+use super::draft::Draft;
 use super::failure;
-use crate::history::History;
-use crate::{Dialect, Failure, ListedModel, Piece, Prompt};
+use crate::history::is_plain;
+use crate::{Call, ChatMessage, Dialect, Failure, ListedModel, Tool};
 
 pub fn wire(dialect: Dialect) -> &'static dyn Wire {
     match dialect {
@@ -32,8 +32,8 @@ pub trait Wire: Sync {
 
     fn chat_body(&self, chat: &Chat) -> Result<Value, Failure>;
 
-    /// Adds one event's pieces to `out`. An ending comes last.
-    fn decode(&self, event: &str, out: &mut Vec<Piece>) -> Result<(), Failure>;
+    /// Adds one event to the reply.
+    fn decode(&self, event: &str, draft: &mut Draft) -> Result<(), Failure>;
 
     fn models_url(&self, base_url: &str) -> Result<Url, Failure>;
 
@@ -52,6 +52,16 @@ pub trait Wire: Sync {
         Framing::ServerSentEvents
     }
 
+    /// Whether a call in the history may have this id.
+    fn takes_id(&self, id: &str) -> bool {
+        (1..=64).contains(&id.len()) && id.chars().all(is_plain)
+    }
+
+    /// Whether events that matter may follow the one that gives the ending.
+    fn continues_after_ending(&self) -> bool {
+        false
+    }
+
     /// Whether a reply's text may start with a `<think>` block.
     fn may_think_in_text(&self) -> bool {
         false
@@ -62,35 +72,6 @@ pub trait Wire: Sync {
 pub enum Framing {
     ServerSentEvents,
     Lines,
-}
-
-/// A prompt, less what the model is known to refuse.
-pub struct Chat<'a> {
-    model: &'a str,
-    history: Cow<'a, History>,
-    temperature: Option<f64>,
-    ask_for_reasoning: bool,
-    window: u32,
-    reply_tokens: u32,
-    longest_reply: u32,
-}
-
-impl<'a> Chat<'a> {
-    pub fn new(prompt: &'a Prompt, history: &'a History, allowances: Allowances) -> Self {
-        Self {
-            model: &prompt.model,
-            history: if allowances.repeated_roles {
-                Cow::Borrowed(history)
-            } else {
-                Cow::Owned(history.clone().alternating())
-            },
-            temperature: prompt.temperature.filter(|_| allowances.temperature),
-            ask_for_reasoning: allowances.reasoning,
-            window: prompt.window,
-            reply_tokens: prompt.reply_tokens,
-            longest_reply: allowances.longest_reply,
-        }
-    }
 }
 
 fn parse<'a, T: Deserialize<'a>>(event: &'a str) -> Result<T, Failure> {
@@ -111,8 +92,35 @@ fn tokens(value: &Value) -> Option<u32> {
     value.as_u64().and_then(|count| count.try_into().ok()).filter(|&count| count > 0)
 }
 
-fn role_and_content<'a>(messages: impl Iterator<Item = (&'static str, &'a str)>) -> Value {
-    messages.map(|(role, content)| json!({ "role": role, "content": content })).collect()
+fn token_sum(usage: &Value, fields: &[&str]) -> u64 {
+    fields.iter().filter_map(|field| tokens(&usage[field])).map(u64::from).sum()
+}
+
+fn elements(array: &Value) -> impl Iterator<Item = &Value> {
+    array.as_array().into_iter().flatten()
+}
+
+fn non_empty<T>(items: impl Iterator<Item = T>) -> Option<Vec<T>> {
+    Some(items.collect::<Vec<_>>()).filter(|items| !items.is_empty())
+}
+
+/// Arguments arrive as text or as an object.
+fn arguments_text(arguments: &Value) -> String {
+    if arguments.is_string() || arguments.is_null() { string(arguments) } else { arguments.to_string() }
+}
+
+/// The history's arguments always parse.
+fn arguments_object(call: &Call) -> Value {
+    Value::Object(serde_json::from_str(&call.arguments).unwrap_or_default())
+}
+
+/// For a format that has no other way to mark a failure.
+fn result_text(result: &ChatMessage) -> String {
+    format!("{}{}", if result.failed { "Error: " } else { "" }, result.content)
+}
+
+fn function_tool(Tool { name, description, parameters }: &Tool) -> Value {
+    json!({ "type": "function", "function": { "name": name, "description": description, "parameters": parameters } })
 }
 
 /// Leaves out absent fields, since some servers refuse a `null`.
