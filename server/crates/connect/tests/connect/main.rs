@@ -1,0 +1,7 @@
+mod discovery;
+mod mcp;
+mod names;
+mod oauth;
+mod rest;
+mod stdio;
+mod support;
