@@ -4,6 +4,7 @@ mod child;
 mod outcome;
 mod transport;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -23,6 +24,7 @@ use crate::{Answer, Error, Http};
 const OPEN_TIME: Duration = Duration::from_secs(60);
 const LIST_TIME: Duration = Duration::from_secs(30);
 const CALL_TIME: Duration = Duration::from_secs(600);
+const CANCEL_TIME: Duration = Duration::from_secs(2);
 const MAX_TOOLS: usize = 500;
 const MAX_PAGES: usize = 100;
 const MAX_NAME_BYTES: usize = 512;
@@ -52,7 +54,7 @@ pub struct Tool {
 /// It never reconnects, since that could repeat a call: open another after an error.
 /// Dropping it kills the server's program, with its children.
 pub struct Session {
-    service: RunningService<RoleClient, ClientConfig>,
+    service: Arc<RunningService<RoleClient, ClientConfig>>,
     secrets: Secrets,
     /// Over HTTP the new revision repeats some arguments in headers, and only the list of tools says which.
     must_list: AtomicBool,
@@ -101,7 +103,7 @@ impl Session {
         service.set_response_cache_config(ClientCacheConfig::disabled()).await;
         let modern = service.peer_info().is_some_and(|peer| !peer.protocol_version.has_initialize());
         let must_list = AtomicBool::new(modern && child.is_none());
-        Ok(Self { service, secrets: secrets.clone(), must_list, _child: child })
+        Ok(Self { service: Arc::new(service), secrets: secrets.clone(), must_list, _child: child })
     }
 
     /// Each tool once, less any whose name or schema is too large to give to a model.
@@ -157,6 +159,19 @@ impl Session {
             Ok(response) => Ok(outcome::answer(response, &self.secrets)),
             Err(ServiceError::McpError(refusal)) => Ok(outcome::failure(&refusal.message, &self.secrets)),
             Err(error) => Err(outcome::service_error(error).hiding(&self.secrets)),
+        }
+    }
+}
+
+impl Drop for Session {
+    /// Closing at once would lose the cancellation of a call that is dropped with the session.
+    fn drop(&mut self) {
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            let service = self.service.clone();
+            runtime.spawn(async move {
+                tokio::time::sleep(CANCEL_TIME).await;
+                drop(service);
+            });
         }
     }
 }

@@ -122,14 +122,21 @@ async fn a_call_is_never_sent_twice() {
 #[tokio::test]
 async fn dropping_a_call_cancels_it() {
     for (index, drops_session) in [(0, false), (1, false), (0, true), (1, true)] {
-        let tools = Tools::default();
-        let session = open(revisions(tools.router())[index].1.clone()).await.unwrap();
+        let (tools, methods) = (Tools::default(), Log::default());
+        let log = methods.clone();
+        let router = intercept(tools.router(), move |method| {
+            log.add(method);
+            None
+        });
+        let session = open(revisions(router)[index].1.clone()).await.unwrap();
         tokio::select! {
             _ = session.call("wait", Map::new()) => panic!("the call ended by itself"),
             () = until(|| tools.calls.count("wait") == 1) => {}
         }
         let kept = (!drops_session).then_some(session);
         until(|| tools.calls.count("cancelled") == 1).await;
+        // The new revision cancels by closing the stream, and the older one with a notice.
+        assert_eq!(methods.count("notifications/cancelled"), index);
         if let Some(session) = kept {
             assert_eq!(session.call("a", Map::new()).await.unwrap().text, "a {}");
         }
