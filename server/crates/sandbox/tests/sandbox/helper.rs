@@ -1,0 +1,3 @@
+fn main() {
+    cothread_sandbox::inside();
+}
