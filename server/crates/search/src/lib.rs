@@ -44,6 +44,10 @@ pub enum Kind {
     Title,
     Annotation,
     Notes,
+    /// A passage of an attached file.
+    File,
+    /// What a tool returned.
+    Tool,
 }
 
 #[derive(Clone, Copy, Debug)]

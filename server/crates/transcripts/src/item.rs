@@ -101,6 +101,9 @@ pub struct ToolCall {
     /// How many bytes of the message's text came before the call.
     #[serde(default)]
     pub at: usize,
+    /// In Cothread's own format: what its asker was asked first, and their answer, as the API gives it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub request: Option<Box<serde_json::Value>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
