@@ -1,0 +1,9 @@
+mod addresses;
+mod client;
+mod fetch;
+mod proxy;
+mod reading;
+mod render;
+mod search;
+mod support;
+mod upstream;
