@@ -13,6 +13,7 @@ use std::sync::Arc;
 use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use serde_json::json;
 use tempfile::TempDir;
+use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::devtools::DevTools;
@@ -86,6 +87,7 @@ enum Confinement<'a> {
 pub(super) struct Browser {
     pub devtools: DevTools,
     running: Option<(Child, TempDir, Turn)>,
+    runtime: Handle,
 }
 
 impl Browser {
@@ -124,7 +126,7 @@ impl Browser {
         let devtools = DevTools::new(ours.try_into()?);
         let theirs = OwnedFd::from(theirs);
         let child = command.stdin(theirs.try_clone()?).stdout(theirs).process_group(0).spawn()?;
-        Ok(Self { devtools, running: Some((child, home, turn)) })
+        Ok(Self { devtools, running: Some((child, home, turn)), runtime: Handle::current() })
     }
 }
 
@@ -133,7 +135,7 @@ impl Drop for Browser {
         let Some((mut child, home, turn)) = self.running.take() else { return };
         // The child has not been waited for, so its id can't have passed to another process.
         let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-        std::thread::spawn(move || {
+        self.runtime.spawn_blocking(move || {
             let _ = child.wait();
             drop((home, turn));
         });
