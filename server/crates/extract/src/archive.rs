@@ -3,8 +3,8 @@
 use std::io::{self, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
-use zip::ZipArchive;
 use zip::result::ZipError;
+use zip::{CompressionMethod, ZipArchive};
 
 use crate::child::catching_panics;
 use crate::kinds::{self, Format, START_BYTES};
@@ -47,7 +47,6 @@ impl From<ZipError> for Error {
     fn from(error: ZipError) -> Self {
         match error {
             ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => Self::Encrypted,
-            ZipError::CompressionMethodNotSupported(_) => Self::Compression,
             _ => Self::Damaged,
         }
     }
@@ -76,6 +75,9 @@ pub fn read_zip(
     }
     for (index, path) in &files {
         match zip.by_index(*index) {
+            Ok(entry) if !matches!(entry.compression(), CompressionMethod::Stored | CompressionMethod::Deflated) => {
+                explain(path, &Error::Compression, out)?;
+            }
             Ok(mut entry) => read_entry(&mut entry, path, depth, budget, out)?,
             Err(error) => explain(path, &error.into(), out)?,
         }

@@ -40,6 +40,7 @@ pub fn catching_panics<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, 
 
 fn serve<Report: Serialize>(job: impl FnOnce(&mut dyn Source, File) -> Result<Report, Error>) -> ! {
     panic::set_hook(Box::new(|_| {}));
+    close_inherited();
     let report = catching_panics(|| {
         let input = File::from(io::stdin().as_fd().try_clone_to_owned()?);
         let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
@@ -48,6 +49,17 @@ fn serve<Report: Serialize>(job: impl FnOnce(&mut dyn Source, File) -> Result<Re
     });
     let sent = serde_json::to_string(&report).is_ok_and(|line| writeln!(io::stderr(), "\n{line}").is_ok());
     std::process::exit(i32::from(!sent))
+}
+
+/// The server's own descriptors close by themselves, but not those that it was started with.
+#[allow(unsafe_code)]
+fn close_inherited() {
+    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let open: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
+        // SAFETY: `main` has only begun, so nothing owns these. The listing's own is closed already, and just fails.
+        unsafe { libc::close(descriptor) };
+    }
 }
 
 fn confine() -> io::Result<()> {

@@ -31,6 +31,8 @@ struct Writer {
     /// Goes before the next line.
     label: String,
     in_text: bool,
+    /// The run is a superscript, which gets a caret so that 10² does not read as 102.
+    raised: bool,
     skipped_depth: usize,
 }
 
@@ -73,14 +75,10 @@ impl Writer {
                 row.resize(row.len() + self.spans.pop()?, String::new());
             }
             Node::Close("tr") => {
-                let cells: Vec<_> = self.rows.pop()?.iter().map(|cell| one_line(cell).replace('|', "\\|")).collect();
+                let cells: Vec<_> = self.rows.pop()?.iter().map(|cell| one_line(cell)).collect();
                 if cells.iter().any(|cell| !cell.is_empty()) {
                     let nested = !self.rows.is_empty();
-                    return self.emit(if nested {
-                        cells.join(", ") + ";"
-                    } else {
-                        format!("| {} |", cells.join(" | "))
-                    });
+                    return self.emit(if nested { cells.join(", ") + ";" } else { table_row(&cells) });
                 }
             }
             _ => {}
@@ -98,7 +96,15 @@ impl Writer {
             }
             "fld" if attribute("type").as_deref() == Some("slidenum") => self.skipped_depth = 1,
             "p" => self.paragraphs.push(Paragraph::default()),
-            "t" => self.in_text = true,
+            "r" => self.raised = false,
+            "vertAlign" => self.raised = attribute("val").as_deref() == Some("superscript"),
+            "rPr" => self.raised = attribute("baseline").is_some_and(|shift| !shift.starts_with(['0', '-'])),
+            "t" => {
+                self.in_text = true;
+                if std::mem::take(&mut self.raised) {
+                    self.add("^");
+                }
+            }
             "tab" => self.add("\t"),
             "br" | "cr" => self.add("\n"),
             "noBreakHyphen" => self.add("-"),
@@ -145,6 +151,10 @@ impl Writer {
         cell.extend([" ", &text]);
         None
     }
+}
+
+fn table_row(cells: &[String]) -> String {
+    cells.iter().fold("|".into(), |row, cell| row + " " + &cell.replace('|', "\\|") + " |")
 }
 
 /// Styles' ids differ by language, but the names of the built-in ones do not.

@@ -98,8 +98,15 @@ fn number_format(code: &str) -> Option<NumberFormat> {
     if code.eq_ignore_ascii_case("general") || code == "@" { None } else { NumberFormat::parse(code).ok() }
 }
 
+fn formatted(value: f64, format: &NumberFormat, options: &FormatOptions) -> Option<String> {
+    // 1.005 is stored as a little less, yet Excel rounds it up.
+    let nudged = if value.fract() == 0.0 { value } else { value * (1.0 + f64::EPSILON) };
+    // The library's digits are wrong past 64 bits.
+    (value.abs() < 1e16).then(|| format.try_format(nudged, options).ok())?
+}
+
 fn shown(value: &DataRef<'_>, format: Option<&NumberFormat>, options: &FormatOptions) -> String {
-    let number = |value: f64| match format.and_then(|format| format.try_format(value, options).ok()) {
+    let number = |value: f64| match format.and_then(|format| formatted(value, format, options)) {
         Some(text) => text.trim().to_owned(),
         // Excel keeps 15 digits, which hides the error in 0.1 + 0.2.
         None => format!("{value:.14e}").parse().unwrap_or(value).to_string(),
@@ -117,7 +124,7 @@ fn shown(value: &DataRef<'_>, format: Option<&NumberFormat>, options: &FormatOpt
     }
 }
 
-/// Year first, whatever the cell's format: 01/02/24 means two things, and the usual format follows the viewer's country.
+/// Year first, whatever the cell's format, since 01/02/24 means two things.
 fn date(time: &ExcelDateTime) -> String {
     const LAST_DAY: f64 = 2_958_465.0;
     if !(0.0..LAST_DAY + 1.0).contains(&time.as_f64()) {

@@ -15,6 +15,9 @@ use crate::plain;
 const EM: f64 = 1000.0;
 const WORD_GAP: f64 = 0.15 * EM;
 const COLUMN_GAP: f64 = 1.2 * EM;
+/// Enough to tell columns by, on a page that draws its spaces.
+const NARROW_COLUMN_GAP: f64 = 0.3 * EM;
+const RAISED: f64 = 0.25 * EM;
 const LINE_STEP: f64 = 0.7 * EM;
 const OVERPRINT: f64 = 0.08 * EM;
 
@@ -27,6 +30,7 @@ pub struct Lines {
     last_run: Option<(Affine, Vec<u32>)>,
     /// For each open span, the text that stands for its glyphs, if it has any.
     spans: Vec<Option<String>>,
+    draws_spaces: bool,
     glyphs: usize,
     unmapped: usize,
 }
@@ -41,14 +45,18 @@ impl Lines {
         if self.is_unmapped() { "" } else { &self.text }
     }
 
-    fn separate(&mut self, origin: Point, vertical: bool) {
+    fn separate(&mut self, place: Affine, vertical: bool) {
         let Some((to_last, width)) = self.last_glyph else { return };
-        let Point { x, y } = to_last * origin;
+        let relative = to_last * place;
+        let Point { x, y } = relative * Point::ZERO;
         let (along, across, width) = if vertical { (-y, x, EM) } else { (x, y, width) };
         let separator = match along - width {
             _ if across.abs() > LINE_STEP => '\n',
             gap if gap > COLUMN_GAP => '\t',
+            gap if gap > NARROW_COLUMN_GAP && self.draws_spaces && !self.text.ends_with(' ') => '\t',
             gap if gap > WORD_GAP || along < -EM => ' ',
+            // Smaller and higher: 10² must not read as 102.
+            _ if !vertical && across > RAISED && relative.determinant() < 0.8 => return self.text.push('^'),
             _ => return,
         };
         self.text.truncate(self.text.trim_end_matches(' ').len());
@@ -66,6 +74,7 @@ impl Lines {
                 char::REPLACEMENT_CHARACTER.into()
             }
         };
+        self.draws_spaces |= text == " ";
         for letter in text.chars() {
             match letter {
                 // Fonts map glyphs to radicals and ligatures that look right, but that no search would match.
@@ -94,7 +103,7 @@ impl Device<'_> for Lines {
         }
         for glyph in run.glyphs() {
             let place = props.transform * glyph.transform();
-            self.separate(place * Point::ZERO, run.writing_mode() == WritingMode::Vertical);
+            self.separate(place, run.writing_mode() == WritingMode::Vertical);
             self.add(glyph);
             let width = match &**glyph {
                 Glyph::Outline(outline) => outline.advance_width(),
