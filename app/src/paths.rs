@@ -6,6 +6,11 @@ pub const API_REFERENCE: &str = "/api/docs";
 pub const ACCOUNT: &str = "/settings";
 pub const INBOX: &str = "/inbox";
 pub const SHARES: &str = "/settings/shares";
+pub const CONNECTIONS: &str = "/settings/connections";
+pub const USAGE: &str = "/settings/usage";
+pub const TOOLS: &str = "/settings/tools";
+pub const AGENTS: &str = "/agents";
+pub const SKILLS: &str = "/agents/skills";
 pub const PEOPLE: &str = "/settings/people";
 pub const MODELS: &str = "/settings/models";
 
@@ -20,7 +25,7 @@ pub fn holds_token(path: &str) -> bool {
 
 /// Whether `path` is closed to guests.
 pub fn needs_account(path: &str) -> bool {
-    path == IMPORT || path.starts_with(ACCOUNT)
+    path == IMPORT || path.starts_with(AGENTS) || path.starts_with(ACCOUNT)
 }
 
 pub fn sign_in(then: &str) -> String {

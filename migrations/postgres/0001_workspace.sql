@@ -5,6 +5,7 @@ CREATE TABLE workspace (
     identity TEXT NOT NULL,
     address TEXT,
     embedding_model TEXT,
+    sealed_network TEXT,
     search_number BIGINT NOT NULL DEFAULT 0,
     reach BIGINT NOT NULL DEFAULT 0
 );
@@ -17,6 +18,7 @@ CREATE TABLE users (
     admin BOOLEAN NOT NULL,
     guest BOOLEAN NOT NULL DEFAULT FALSE,
     disabled BOOLEAN NOT NULL DEFAULT FALSE,
+    token_limit BIGINT,
     reach BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL
 );
@@ -65,6 +67,9 @@ CREATE TABLE conversations (
     open BOOLEAN NOT NULL DEFAULT FALSE,
     locked BOOLEAN NOT NULL DEFAULT FALSE,
     archived BOOLEAN NOT NULL DEFAULT FALSE,
+    agent BIGINT NOT NULL DEFAULT 1,
+    guest_tools BOOLEAN NOT NULL DEFAULT FALSE,
+    guest_budget BIGINT NOT NULL DEFAULT 1000000,
     excerpted BOOLEAN NOT NULL DEFAULT FALSE,
     forked_from BIGINT,
     forked_through BIGINT,
@@ -197,6 +202,13 @@ CREATE TABLE tool_calls (
     name TEXT NOT NULL,
     input TEXT NOT NULL,
     output TEXT,
+    failed BOOLEAN NOT NULL DEFAULT FALSE,
+    sources TEXT,
+    step BIGINT,
+    call_id TEXT,
+    text_end BIGINT,
+    reasoning TEXT,
+    kept TEXT,
     PRIMARY KEY (conversation, position, number)
 );
 
@@ -208,10 +220,12 @@ CREATE TABLE attachments (
     name TEXT NOT NULL,
     size BIGINT NOT NULL,
     is_text BOOLEAN NOT NULL,
+    indexed BOOLEAN NOT NULL DEFAULT FALSE,
     expires_at BIGINT,
     PRIMARY KEY (id, conversation)
 );
 CREATE INDEX attachments_by_message ON attachments (conversation, position);
+CREATE INDEX attachments_to_index ON attachments (conversation) WHERE NOT indexed AND expires_at IS NULL;
 CREATE INDEX attachments_to_erase ON attachments (expires_at) WHERE expires_at IS NOT NULL;
 
 CREATE TABLE annotations (
@@ -281,6 +295,7 @@ CREATE TABLE turns (
     attempts BIGINT NOT NULL DEFAULT 0,
     reply BIGINT,
     lease BIGINT,
+    paused BOOLEAN NOT NULL DEFAULT FALSE,
     due BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (conversation, question)
 );
@@ -335,3 +350,127 @@ CREATE TABLE search_entries (
 CREATE INDEX search_entries_by_text ON search_entries (text_number);
 CREATE INDEX search_entries_by_vector ON search_entries (vector_number) WHERE vector_number IS NOT NULL;
 CREATE INDEX search_entries_waiting ON search_entries (waiting, text_number DESC) WHERE waiting IS NOT NULL;
+
+CREATE TABLE readings (
+    file BIGINT PRIMARY KEY,
+    about TEXT NOT NULL,
+    text_bytes BIGINT NOT NULL,
+    is_image BOOLEAN NOT NULL,
+    is_table BOOLEAN NOT NULL
+);
+
+CREATE TABLE passages (
+    conversation BIGINT NOT NULL,
+    id BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    file BIGINT,
+    name TEXT NOT NULL,
+    start BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (conversation, id)
+);
+CREATE INDEX passages_by_message ON passages (conversation, position, file, start);
+
+CREATE TABLE outside_replies (
+    conversation BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    PRIMARY KEY (conversation, position)
+);
+
+CREATE TABLE agents (
+    id BIGINT PRIMARY KEY,
+    owner BIGINT REFERENCES users (id),
+    folded_name TEXT NOT NULL UNIQUE,
+    fields TEXT NOT NULL,
+    folding TEXT
+);
+INSERT INTO agents (id, folded_name, fields) VALUES (1, 'assistant', '{"name": "Assistant"}');
+
+CREATE TABLE skills (
+    id BIGINT PRIMARY KEY,
+    owner BIGINT NOT NULL REFERENCES users (id),
+    name TEXT NOT NULL,
+    description TEXT NOT NULL,
+    enabled BOOLEAN NOT NULL,
+    shared BOOLEAN NOT NULL,
+    instructions TEXT NOT NULL,
+    UNIQUE (owner, name)
+);
+
+CREATE TABLE skill_files (
+    skill BIGINT NOT NULL REFERENCES skills (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    content BYTEA NOT NULL,
+    PRIMARY KEY (skill, path)
+);
+
+CREATE TABLE connections (
+    id BIGINT PRIMARY KEY,
+    owner BIGINT NOT NULL REFERENCES users (id),
+    name TEXT NOT NULL,
+    description TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    shared BOOLEAN NOT NULL,
+    sealed TEXT NOT NULL,
+    tools TEXT,
+    read_only TEXT
+);
+
+CREATE TABLE grants (
+    connection BIGINT NOT NULL REFERENCES connections (id) ON DELETE CASCADE,
+    user_id BIGINT NOT NULL,
+    sealed_tokens TEXT NOT NULL,
+    tools TEXT,
+    PRIMARY KEY (connection, user_id)
+);
+
+CREATE TABLE authorisations (
+    state_hash TEXT PRIMARY KEY,
+    connection BIGINT NOT NULL REFERENCES connections (id) ON DELETE CASCADE,
+    user_id BIGINT NOT NULL,
+    sealed TEXT NOT NULL,
+    back TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
+CREATE TABLE learnings (
+    id BIGINT PRIMARY KEY,
+    agent BIGINT NOT NULL REFERENCES agents (id) ON DELETE CASCADE,
+    user_id BIGINT,
+    conversation BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    text TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX learnings_by_agent ON learnings (agent, created_at);
+CREATE INDEX learnings_by_source ON learnings (conversation, position);
+
+CREATE TABLE lessons (
+    conversation BIGINT NOT NULL,
+    agent BIGINT NOT NULL REFERENCES agents (id) ON DELETE CASCADE,
+    through BIGINT NOT NULL,
+    due BIGINT,
+    PRIMARY KEY (conversation, agent)
+);
+CREATE INDEX lessons_due ON lessons (due) WHERE due IS NOT NULL;
+
+CREATE TABLE usage (
+    conversation BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    user_id BIGINT NOT NULL,
+    by_guest BOOLEAN NOT NULL,
+    agent TEXT NOT NULL,
+    model TEXT NOT NULL,
+    input BIGINT NOT NULL,
+    output BIGINT NOT NULL,
+    at BIGINT NOT NULL,
+    PRIMARY KEY (conversation, position)
+);
+CREATE INDEX usage_by_user ON usage (user_id, at);
+
+CREATE TABLE prices (
+    model TEXT PRIMARY KEY,
+    input DOUBLE PRECISION NOT NULL,
+    output DOUBLE PRECISION NOT NULL
+);

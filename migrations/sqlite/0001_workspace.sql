@@ -7,6 +7,8 @@ CREATE TABLE workspace (
     -- Where the server was last reached, for links made on the command line.
     address TEXT,
     embedding_model TEXT,
+    -- Sealed JSON: the private addresses that tools may reach, and the search engine.
+    sealed_network TEXT,
     -- The last number given to a search entry. Numbers are drawn under this row's lock, so they commit in order.
     search_number BIGINT NOT NULL DEFAULT 0,
     -- Rises whenever the set of conversations that are open to the workspace changes.
@@ -22,6 +24,8 @@ CREATE TABLE users (
     admin BOOLEAN NOT NULL,
     guest BOOLEAN NOT NULL DEFAULT FALSE,
     disabled BOOLEAN NOT NULL DEFAULT FALSE,
+    -- The tokens that their turns may use in a month.
+    token_limit BIGINT,
     -- Rises whenever the set of conversations that they can read changes.
     reach BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL
@@ -79,6 +83,10 @@ CREATE TABLE conversations (
     open BOOLEAN NOT NULL DEFAULT FALSE,
     locked BOOLEAN NOT NULL DEFAULT FALSE,
     archived BOOLEAN NOT NULL DEFAULT FALSE,
+    agent BIGINT NOT NULL DEFAULT 1,
+    -- Whether guests' turns get tools with effects, and the tokens that they may use together.
+    guest_tools BOOLEAN NOT NULL DEFAULT FALSE,
+    guest_budget BIGINT NOT NULL DEFAULT 1000000,
     -- Whether it has a visitor link, whose excerpt each change must be carried to.
     excerpted BOOLEAN NOT NULL DEFAULT FALSE,
     -- Its messages up to `forked_through` are copies of that conversation's, at the same positions.
@@ -231,6 +239,16 @@ CREATE TABLE tool_calls (
     name TEXT NOT NULL,
     input TEXT NOT NULL,
     output TEXT,
+    failed BOOLEAN NOT NULL DEFAULT FALSE,
+    -- JSON: references to the passages that stand for its output. They are checked for each reader.
+    sources TEXT,
+    -- The rest is for giving a call back to the model, and is NULL for an imported one.
+    step BIGINT,
+    call_id TEXT,
+    text_end BIGINT,
+    -- On a step's first call.
+    reasoning TEXT,
+    kept TEXT,
     PRIMARY KEY (conversation, position, number)
 );
 
@@ -246,11 +264,14 @@ CREATE TABLE attachments (
     size BIGINT NOT NULL,
     -- UTF-8, and small enough for an excerpt's masks to be applied.
     is_text BOOLEAN NOT NULL,
+    -- Its text is in `passages`.
+    indexed BOOLEAN NOT NULL DEFAULT FALSE,
     -- Set while no message lists it. After this time it is erased.
     expires_at BIGINT,
     PRIMARY KEY (id, conversation)
 ) WITHOUT ROWID;
 CREATE INDEX attachments_by_message ON attachments (conversation, position);
+CREATE INDEX attachments_to_index ON attachments (conversation) WHERE NOT indexed AND expires_at IS NULL;
 CREATE INDEX attachments_to_erase ON attachments (expires_at) WHERE expires_at IS NOT NULL;
 
 CREATE TABLE annotations (
@@ -329,6 +350,8 @@ CREATE TABLE turns (
     attempts BIGINT NOT NULL DEFAULT 0,
     reply BIGINT,
     lease BIGINT,
+    -- It stopped to wait for its asker, so its reply goes on from where it is.
+    paused BOOLEAN NOT NULL DEFAULT FALSE,
     -- When a backoff ends, or a lease runs out.
     due BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (conversation, question)
@@ -395,3 +418,144 @@ CREATE TABLE search_entries (
 CREATE INDEX search_entries_by_text ON search_entries (text_number);
 CREATE INDEX search_entries_by_vector ON search_entries (vector_number) WHERE vector_number IS NOT NULL;
 CREATE INDEX search_entries_waiting ON search_entries (waiting, text_number DESC) WHERE waiting IS NOT NULL;
+
+-- What was made of a file. Its text is stored beside its bytes.
+CREATE TABLE readings (
+    file BIGINT PRIMARY KEY,
+    about TEXT NOT NULL,
+    text_bytes BIGINT NOT NULL,
+    is_image BOOLEAN NOT NULL,
+    is_table BOOLEAN NOT NULL
+);
+
+-- The searchable pieces of a message's files and tool results.
+CREATE TABLE passages (
+    conversation BIGINT NOT NULL,
+    -- The number of the feed's row that made it, as for an annotation.
+    id BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    -- NULL for a tool's result.
+    file BIGINT,
+    name TEXT NOT NULL,
+    start BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (conversation, id)
+);
+CREATE INDEX passages_by_message ON passages (conversation, position, file, start);
+
+-- Replies that drew on other conversations, a memory or a connection. The owner sees them before sharing.
+CREATE TABLE outside_replies (
+    conversation BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    PRIMARY KEY (conversation, position)
+) WITHOUT ROWID;
+
+CREATE TABLE agents (
+    id INTEGER PRIMARY KEY,
+    -- NULL for the default agent, which is the admins'.
+    owner BIGINT REFERENCES users (id),
+    folded_name TEXT NOT NULL UNIQUE,
+    -- JSON.
+    fields TEXT NOT NULL,
+    -- JSON: a copy of that field, for conversations that have no folding of their own.
+    folding TEXT
+);
+INSERT INTO agents (id, folded_name, fields) VALUES (1, 'assistant', '{"name": "Assistant"}');
+
+CREATE TABLE skills (
+    id INTEGER PRIMARY KEY,
+    owner BIGINT NOT NULL REFERENCES users (id),
+    name TEXT NOT NULL,
+    description TEXT NOT NULL,
+    enabled BOOLEAN NOT NULL,
+    shared BOOLEAN NOT NULL,
+    instructions TEXT NOT NULL,
+    UNIQUE (owner, name)
+);
+
+CREATE TABLE skill_files (
+    skill BIGINT NOT NULL REFERENCES skills (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (skill, path)
+);
+
+CREATE TABLE connections (
+    id INTEGER PRIMARY KEY,
+    owner BIGINT NOT NULL REFERENCES users (id),
+    name TEXT NOT NULL,
+    description TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    shared BOOLEAN NOT NULL,
+    -- Sealed JSON: its address, and its OAuth client, token or variables.
+    sealed TEXT NOT NULL,
+    -- JSON: its tools, if they are the same for everyone; and the names of those that only read.
+    tools TEXT,
+    read_only TEXT
+);
+
+-- One person's authorisation of a connection.
+CREATE TABLE grants (
+    connection BIGINT NOT NULL REFERENCES connections (id) ON DELETE CASCADE,
+    user_id BIGINT NOT NULL,
+    sealed_tokens TEXT NOT NULL,
+    tools TEXT,
+    PRIMARY KEY (connection, user_id)
+);
+
+-- One that is under way in someone's browser.
+CREATE TABLE authorisations (
+    state_hash TEXT PRIMARY KEY,
+    connection BIGINT NOT NULL REFERENCES connections (id) ON DELETE CASCADE,
+    user_id BIGINT NOT NULL,
+    sealed TEXT NOT NULL,
+    back TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
+-- What an agent has learnt from a message. It is used only where every reader can read that message.
+CREATE TABLE learnings (
+    id INTEGER PRIMARY KEY,
+    agent BIGINT NOT NULL REFERENCES agents (id) ON DELETE CASCADE,
+    -- Set if it is about one person, and for their private conversations alone.
+    user_id BIGINT,
+    conversation BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    text TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX learnings_by_agent ON learnings (agent, created_at);
+CREATE INDEX learnings_by_source ON learnings (conversation, position);
+
+-- How far an agent has learnt from a conversation, and when to go on.
+CREATE TABLE lessons (
+    conversation BIGINT NOT NULL,
+    agent BIGINT NOT NULL REFERENCES agents (id) ON DELETE CASCADE,
+    through BIGINT NOT NULL,
+    due BIGINT,
+    PRIMARY KEY (conversation, agent)
+) WITHOUT ROWID;
+CREATE INDEX lessons_due ON lessons (due) WHERE due IS NOT NULL;
+
+-- The tokens of each reply. It holds no text, and outlasts its conversation.
+CREATE TABLE usage (
+    conversation BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    user_id BIGINT NOT NULL,
+    by_guest BOOLEAN NOT NULL,
+    agent TEXT NOT NULL,
+    model TEXT NOT NULL,
+    input BIGINT NOT NULL,
+    output BIGINT NOT NULL,
+    at BIGINT NOT NULL,
+    PRIMARY KEY (conversation, position)
+) WITHOUT ROWID;
+CREATE INDEX usage_by_user ON usage (user_id, at);
+
+-- For a million tokens.
+CREATE TABLE prices (
+    model TEXT PRIMARY KEY,
+    input DOUBLE PRECISION NOT NULL,
+    output DOUBLE PRECISION NOT NULL
+);

@@ -8,7 +8,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use bytes::Bytes;
-use cothread_app::wire::{Attachment, MAX_ATTACHMENT_BYTES};
+use cothread_app::wire::{Attachment, FileText, MAX_ATTACHMENT_BYTES};
 use futures::{StreamExt, stream};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -22,20 +22,24 @@ use crate::files::{PIECE_BYTES, Pieces};
 use crate::id::Id;
 use crate::input::{self, Json, Path, Query};
 use crate::problem::{Problem, Result};
+use crate::readings;
 use crate::site::Site;
-use crate::viewer::{Contributor, Viewer};
+use crate::viewer::{Collaborator, Contributor, Viewer};
 
-const MAX_PER_MESSAGE: usize = 50;
+pub const MAX_PER_MESSAGE: usize = 50;
 const MAX_TEXT_BYTES: u64 = 8 << 20;
 /// Anyone with an open link can be a guest, so guests together get this much of a conversation.
 const MAX_GUEST_BYTES: i64 = 500 << 20;
 const KEPT_UNSENT: Duration = DAY.saturating_mul(7);
 const MAX_NAME_CHARS: usize = 255;
+const INSERT: &str = "INSERT INTO attachments (id, conversation, uploader, name, size, is_text, expires_at)
+    VALUES ($1, $2, $3, $4, $5, $6, $7)";
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(upload))
         .routes(routes!(download))
+        .routes(routes!(read_text))
         .routes(routes!(download_by_link))
         .with_state(hub)
 }
@@ -57,8 +61,6 @@ async fn upload(
     Query(Naming { name }): Query<Naming>,
     body: Body,
 ) -> Result<(StatusCode, Json<Attachment>)> {
-    const INSERT: &str = "INSERT INTO attachments (id, conversation, uploader, name, size, is_text, expires_at)
-        VALUES ($1, $2, $3, $4, $5, $6, $7)";
     const OF_GUESTS: &str = "SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM attachments
         WHERE conversation = $1 AND (SELECT guest FROM users WHERE id = uploader)";
     let name = input::label("file's name", without_folders(&name), MAX_NAME_CHARS)?;
@@ -78,7 +80,20 @@ async fn upload(
         .await?;
     edit.commit().await?;
     hub.site.files.put(id, file).await?;
+    // So that its text is ready by the time that its message is sent.
+    let (site, named) = (hub.site.clone(), name.clone());
+    tokio::spawn(async move { readings::read(&site, id, &named).await });
     Ok((StatusCode::CREATED, Json(Attachment { id: id.to_string(), name, size })))
+}
+
+/// Stores a file that no message lists yet. It is erased later unless [`attach`] gives it one.
+pub async fn stage(site: &Site, conversation: Id, maker: Id, name: &str, mut file: std::fs::File) -> Result<Attachment> {
+    let (id, name, size) = (Id::random(), usable_name(name), file.metadata()?.len() as i64);
+    file.rewind()?;
+    let (file, is_text) = tokio::task::spawn_blocking(move || is_text(&file).map(|is_text| (file, is_text))).await??;
+    sql!(INSERT, id, conversation, maker, &name, size, is_text, clock::after(DAY)).run(&site.db).await?;
+    site.files.put(id, file).await?;
+    Ok(Attachment { id: id.to_string(), name, size })
 }
 
 fn without_folders(name: &str) -> &str {
@@ -146,10 +161,7 @@ async fn download(
 
 /// A file's name and bytes, as this viewer may have them.
 pub async fn open(site: &Site, viewer: &Viewer, file: Id) -> Result<(String, Pieces)> {
-    const FIND: &str = "SELECT position, name, is_text FROM attachments
-        WHERE id = $1 AND conversation = $2 AND (expires_at IS NULL OR uploader = $3 AND expires_at > $4)";
-    let found = sql!(FIND, file, viewer.conversation(), viewer.holder(), clock::now()).optional(&site.db).await?;
-    let (position, mut name, is_text): (Option<i64>, String, bool) = found.ok_or_else(Problem::not_found)?;
+    let (position, mut name, is_text) = find(site, viewer, file).await?;
     let audience = viewer.audience(false);
     if audience.excerpt().is_some() {
         let listed = audience.one(site, position.unwrap_or(0)).await?.attachments;
@@ -162,6 +174,35 @@ pub async fn open(site: &Site, viewer: &Viewer, file: Id) -> Result<(String, Pie
     let masked = Bytes::from(tokio::task::spawn_blocking(move || lens.hide(&text)).await?);
     let pieces: Vec<_> = masked.chunks(PIECE_BYTES).map(|piece| Ok(masked.slice_ref(piece))).collect();
     Ok((name, stream::iter(pieces).boxed()))
+}
+
+/// Its message's position, its name, and whether it is text.
+async fn find(site: &Site, viewer: &Viewer, file: Id) -> Result<(Option<i64>, String, bool)> {
+    const FIND: &str = "SELECT position, name, is_text FROM attachments
+        WHERE id = $1 AND conversation = $2 AND (expires_at IS NULL OR uploader = $3 AND expires_at > $4)";
+    let found = sql!(FIND, file, viewer.conversation(), viewer.holder(), clock::now()).optional(&site.db).await?;
+    found.ok_or_else(Problem::not_found)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Offset {
+    /// The `next` of the previous stretch.
+    #[serde(default)]
+    offset: u32,
+}
+
+/// Read the text that the model gets of a file, 32 KiB at a time.
+#[utoipa::path(get, path = "/conversations/{id}/attachments/{file}/text", tag = "messages", params(Offset),
+    responses((status = 200, body = FileText)))]
+async fn read_text(
+    State(site): State<Site>,
+    viewer: Collaborator,
+    Path(FilePath { file }): Path<FilePath>,
+    Query(Offset { offset }): Query<Offset>,
+) -> Result<Json<FileText>> {
+    let (_, name, _) = find(&site, &viewer, file).await?;
+    readings::stretch(&site, file, &name, offset.into(), 32 << 10).await.map(Json)
 }
 
 /// Download a file of a visitor link's excerpt, without joining.
@@ -181,6 +222,9 @@ pub async fn erase_expired(site: &Site) -> Result<()> {
             site.files.erase(id).await?;
         }
         sql!("DELETE FROM attachments WHERE id = $1 AND conversation = $2", id, conversation).run(&site.db).await?;
+        if !in_use {
+            readings::erase(site, id).await?;
+        }
     }
     Ok(())
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use axum::body::{Body, HttpBody};
 use bytes::Bytes;
-use futures::stream::{self, BoxStream, StreamExt};
+use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::{ObjectStore, ObjectStoreExt};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncBufRead, AsyncWriteExt};
+use tokio_util::io::StreamReader;
 
 use crate::id::Id;
 use crate::problem::{Problem, Result};
@@ -67,7 +68,8 @@ impl Files {
         Ok((file, total))
     }
 
-    pub async fn put(&self, id: Id, file: std::fs::File) -> Result<()> {
+    pub async fn put(&self, id: Id, mut file: std::fs::File) -> Result<()> {
+        file.rewind()?;
         let mut writer = BufWriter::new(self.store.clone(), id.to_string().into());
         let mut reader = tokio::io::BufReader::with_capacity(1 << 20, tokio::fs::File::from_std(file));
         tokio::io::copy_buf(&mut reader, &mut writer).await?;
@@ -83,6 +85,19 @@ impl Files {
             async move { Ok(store.get_range(&path, start..size.min(start + PIECE_BYTES as u64)).await?) }
         };
         Ok(stream::iter((0..size).step_by(PIECE_BYTES)).then(piece).boxed())
+    }
+
+    pub async fn range(&self, id: Id, range: std::ops::Range<u64>) -> Result<Bytes> {
+        Ok(self.store.get_range(&id.to_string().into(), range).await?)
+    }
+
+    pub async fn reader(&self, id: Id) -> Result<impl AsyncBufRead + Unpin + use<>> {
+        Ok(StreamReader::new(self.pieces(id).await?.map_err(std::io::Error::other)))
+    }
+
+    /// A nameless copy on this machine.
+    pub async fn copy(&self, id: Id) -> Result<std::fs::File> {
+        Ok(self.spool(Body::from_stream(self.pieces(id).await?), u64::MAX).await?.0)
     }
 
     /// For a file that was found to be text when it came.

@@ -13,6 +13,7 @@ use crate::feed::{Edit, Hub};
 use crate::id::Id;
 use crate::input::{Json, Path};
 use crate::problem::{Problem, Result};
+use crate::tool_calls;
 use crate::viewer::{Collaborator, MessagePath};
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
@@ -34,11 +35,16 @@ async fn fork(
     const FILES: &str = "INSERT INTO attachments (id, conversation, position, uploader, name, size, is_text)
         SELECT id, $2, position, uploader, name, size, is_text FROM attachments
         WHERE conversation = $1 AND position <= $3 AND expires_at IS NULL";
-    const CALLS: &str = "INSERT INTO tool_calls (conversation, position, number, name, input, output)
-        SELECT $2, position, number, name, input, output FROM tool_calls WHERE conversation = $1 AND position <= $3";
+    const CALLS: &str = "INSERT INTO tool_calls
+            (conversation, position, number, name, input, output, failed, sources, step, call_id, text_end, reasoning, kept)
+        SELECT $2, position, number, name, input, output, failed, sources, step, call_id, text_end, reasoning, kept
+        FROM tool_calls WHERE conversation = $1 AND position <= $3";
+    const OUTSIDE: &str = "INSERT INTO outside_replies (conversation, position)
+        SELECT $2, position FROM outside_replies WHERE conversation = $1 AND position <= $3";
     const STAGES: &str = "INSERT INTO stages (conversation, first, last, position, title, outdated)
         SELECT $2, first, last, position, title, outdated FROM stages WHERE conversation = $1 AND position <= $3 AND last <= $3";
     const LINK: &str = "UPDATE conversations SET forked_from = $1, forked_through = $3,
+        agent = (SELECT agent FROM conversations WHERE id = $1),
         title = (SELECT CASE WHEN title_from > $3 THEN '' ELSE title END FROM conversations WHERE id = $1) WHERE id = $2";
     // The reply that was forked from is the chosen one. Elsewhere, a later chosen reply leaves the newest copied one.
     const CHOOSE: &str = "UPDATE messages SET replaced = position <> $2
@@ -61,9 +67,10 @@ async fn fork(
     let mut edit = Edit::of(&hub, origin).await?;
     let new = NewConversation { id, title: None, import_key: None, created_at: clock::now() };
     conversations::create(&mut edit, viewer.caller.id, &[new]).await?;
-    for text in [messages.into(), std::borrow::Cow::from(FILES), CALLS.into(), STAGES.into(), LINK.into()] {
+    for text in [messages.into(), std::borrow::Cow::from(FILES), CALLS.into(), OUTSIDE.into(), STAGES.into(), LINK.into()] {
         sql!(text, origin, id, position).run(&mut edit.tx).await?;
     }
+    tool_calls::close_all(&mut edit.tx, origin, id).await?;
     let answered = point.question().filter(|_| point.status != Status::Failed && !point.content.is_empty());
     sql!(CHOOSE, id, position, answered).run(&mut edit.tx).await?;
     sql!(FALL_BACK, id).run(&mut edit.tx).await?;

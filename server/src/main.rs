@@ -1,10 +1,12 @@
 //! The `cothread` binary. `docs/architecture.md` gives a tour of its modules.
 
 mod accounts;
+mod agents;
 mod annotations;
 mod attachments;
 mod cli;
 mod clock;
+mod connections;
 mod context;
 mod conversations;
 mod cues;
@@ -20,27 +22,35 @@ mod imports;
 mod in_process;
 mod inbox;
 mod input;
+mod learning;
 mod limits;
 mod mcp;
+mod mentions;
 mod messages;
 mod models;
+mod network;
 mod notices;
 mod outline;
+mod passages;
 mod problem;
 mod quoting;
+mod readings;
 mod search;
 mod secrets;
 mod serve;
 mod shares;
 mod site;
+mod skills;
 mod summaries;
 mod terminal;
 mod together;
 mod tool_calls;
+mod tools;
 mod trash;
 mod turns;
 mod typeset;
 mod upkeep;
+mod usage;
 mod viewer;
 mod web;
 
@@ -52,7 +62,14 @@ use tracing_subscriber::prelude::*;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// This binary, as sandboxes and extractors start it again. On Linux the name holds even after an upgrade.
+fn own_program() -> std::path::PathBuf {
+    if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe().unwrap_or_default() }
+}
+
 fn main() {
+    cothread_sandbox::inside();
+    cothread_extract::inside();
     for (name, value) in cothread_llm::Starter::environment() {
         // SAFETY: no other thread exists yet.
         #[allow(unsafe_code)]
@@ -63,6 +80,8 @@ fn main() {
     let cli = cli::Cli::read();
     let filter = std::env::var("COTHREAD_LOG").ok().and_then(|filter| filter.parse().ok());
     let filter = filter.unwrap_or_else(|| Targets::new().with_default(tracing::Level::WARN));
+    // The MCP library logs outside servers' words, which can hold a token.
+    let filter = filter.with_target("rmcp", tracing_subscriber::filter::LevelFilter::OFF);
     let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal());
     tracing_subscriber::registry().with(log).with(filter).init();
     // Unoptimised, rendering a page takes more than the default 2 MiB. Only what is used takes memory.

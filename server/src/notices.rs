@@ -9,13 +9,9 @@ use crate::clock;
 use crate::db::{Db, args, for_rows, sql};
 use crate::feed::Edit;
 use crate::id::Id;
-use crate::input::fold;
+use crate::mentions::{mention_tails, named};
 use crate::problem::Result;
 use crate::viewer::{Caller, collaborates};
-
-const MAX_MENTIONS: usize = 200;
-/// Longer than any name, with the character after it.
-const MENTION_CHARS: usize = 70;
 
 /// What a notice is about: an annotation, else a message, else the conversation.
 #[derive(Clone, Copy)]
@@ -62,6 +58,17 @@ impl Subject {
         edit.refresh_sidebars(told.into_keys());
         Ok(())
     }
+}
+
+/// Tells an asker that a reply waits for them, again if it has before.
+pub async fn ask(edit: &mut Edit, conversation: Id, reply: i64, asker: Id, agent: &str) -> Result<()> {
+    const TEXT: &str = "INSERT INTO notices
+            (id, user_id, conversation, position, annotation, kind, actor_name, actor_guest, created_at)
+        VALUES ($1, $2, $3, $4, 0, $5, $6, FALSE, $7)
+        ON CONFLICT (conversation, position, annotation, user_id) DO UPDATE SET seen = FALSE, created_at = $7";
+    sql!(TEXT, Id::random(), asker, conversation, reply, NoticeKind::Request, agent, clock::now()).run(&mut edit.tx).await?;
+    edit.refresh_sidebars([asker]);
+    Ok(())
 }
 
 /// Tells someone of their new role, in place of any earlier such notice.
@@ -112,50 +119,4 @@ async fn mentioned(edit: &mut Edit, conversation: Id, text: &str) -> Result<Vec<
     }
     let people: Vec<(Id, String)> = sql!(PEOPLE, conversation).all(&mut edit.tx).await?;
     Ok(named(&tails, &people))
-}
-
-/// The folded text after each `@` that is not part of an e-mail address.
-fn mention_tails(text: &str) -> Vec<String> {
-    let signs = text.match_indices(['@', '＠']);
-    let signs = signs.filter(|(at, _)| !text[..*at].ends_with(|before: char| before.is_ascii_alphanumeric()));
-    let tails = signs.map(|(at, sign)| &text[at + sign.len()..]).filter(|tail| !tail.starts_with(char::is_whitespace));
-    tails.take(MAX_MENTIONS).map(|tail| fold(&tail.chars().take(MENTION_CHARS).collect::<String>())).collect()
-}
-
-/// Names may hold spaces, and Chinese puts none after them, so each mention is the longest name that fits.
-fn named(tails: &[String], people: &[(Id, String)]) -> Vec<Id> {
-    let people: Vec<(Id, String)> = people.iter().map(|(id, name)| (*id, fold(name))).collect();
-    let in_word = |letter: char| letter.is_alphanumeric() && letter.len_utf8() < 3;
-    let mut named = Vec::new();
-    for tail in tails {
-        let fits = |name: &str| {
-            tail.strip_prefix(name).is_some_and(|rest| !(name.ends_with(in_word) && rest.starts_with(in_word)))
-        };
-        let longest = people.iter().map(|(_, name)| name).filter(|name| fits(name)).max_by_key(|name| name.len());
-        named.extend(people.iter().filter(|(_, name)| Some(name) == longest).map(|(id, _)| *id));
-    }
-    named
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Id, mention_tails, named};
-
-    #[test]
-    fn a_mention_is_the_longest_name_that_ends_at_a_word() {
-        let people: Vec<_> =
-            ["Bo", "Bo Li", "小王", "Zoë"].into_iter().zip(1..).map(|(name, id)| (Id(id), name.to_owned())).collect();
-        let cases: [(&str, &[i64]); 7] = [
-            ("@bo, look", &[1]),
-            ("(@Bo  Li) and @ZOE\u{308}", &[2, 4]),
-            ("请＠小王看一下，@Bo也看", &[3, 1]),
-            ("@Bob", &[]),
-            ("@Bo Lin", &[1]),
-            ("me@bo.example", &[]),
-            ("@ Bo", &[]),
-        ];
-        for (text, ids) in cases {
-            assert_eq!(named(&mention_tails(text), &people).iter().map(|id| id.0).collect::<Vec<_>>(), ids, "{text}");
-        }
-    }
 }

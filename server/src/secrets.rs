@@ -39,6 +39,14 @@ impl Vault {
         Ok(hex::encode(nonce) + &hex::encode(sealed))
     }
 
+    pub fn seal_json(&self, value: &impl serde::Serialize) -> Result<String> {
+        self.seal(&serde_json::to_string(value)?)
+    }
+
+    pub fn unseal_json<T: serde::de::DeserializeOwned>(&self, sealed: &str) -> Option<T> {
+        serde_json::from_str(&self.unseal(sealed)?).ok()
+    }
+
     /// `None` if it was sealed with another key.
     pub fn unseal(&self, sealed: &str) -> Option<String> {
         let bytes = hex::decode(sealed).ok()?;

@@ -19,7 +19,10 @@ use crate::{attachments, clock, messages, together};
 /// Erased a few rows at a time, so that a large conversation holds up nobody's posts.
 const ROWS_AT_ONCE: i64 = 500;
 /// Each large table, its key within a conversation, and which rows go. Streams still need the change that ends them.
-const LARGE_TABLES: [(&str, &str, &str); 9] = [
+const LARGE_TABLES: [(&str, &str, &str); 12] = [
+    ("passages", "id", "TRUE"),
+    ("outside_replies", "position", "TRUE"),
+    ("learnings", "id", "TRUE"),
     ("messages", "position", "TRUE"),
     ("tool_calls", "position", "TRUE"),
     ("snapshots", "reply", "TRUE"),
@@ -90,7 +93,7 @@ async fn purge_conversation(State(turns): State<Turns>, caller: Caller, Path(id)
 
 async fn purge(mut edit: Edit, id: Id) -> Result<()> {
     const EMPTY: &str = "UPDATE conversations SET purged = TRUE, open = FALSE, title = '' WHERE id = $1";
-    for table in ["members", "shares", "tags", "bookmarks", "memories"] {
+    for table in ["members", "shares", "tags", "bookmarks", "memories", "lessons"] {
         sql!(format!("DELETE FROM {table} WHERE conversation = $1"), id).run(&mut edit.tx).await?;
     }
     sql!("DELETE FROM notices WHERE conversation = $1 AND position = 0", id).run(&mut edit.tx).await?;

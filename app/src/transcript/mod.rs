@@ -80,6 +80,8 @@ impl Transcript {
             | Event::Memory {}
             | Event::Presence(_)
             | Event::Written(_)
+            | Event::ToolStart(_)
+            | Event::ToolResult(_)
             | Event::Done(_)
             | Event::Conversation(_)
             | Event::Ready {}
@@ -165,7 +167,7 @@ impl Transcript {
 
     /// The reply that is being written.
     pub fn streaming(&self) -> Option<i64> {
-        self.messages.values().rev().find(|message| message.status == Status::Streaming).map(|reply| reply.position)
+        self.messages.values().rev().find(|message| message.status == Status::Streaming && !message.is_waiting()).map(|reply| reply.position)
     }
 
     /// The waiting questions, in the order in which they will be answered.

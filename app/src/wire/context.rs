@@ -34,6 +34,9 @@ wire! {
         pub position: Option<i64>,
         /// What it was made from has changed since, and the earlier wording is not kept.
         pub since: Option<Since>,
+        /// The tools that the model called here, whose results follow.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub calls: Vec<super::ToolCall>,
     }
 
     #[derive(Copy, Eq)]
@@ -45,9 +48,13 @@ wire! {
         /// Stands in for folded messages that the summary doesn't cover yet.
         Extract,
         Corrections,
+        /// What the agent has learnt in other conversations.
+        Learnt,
         Pinned,
         Recent,
         Recalled,
+        /// The list of attached files, and their text.
+        Files,
         Question,
     }
 
@@ -57,6 +64,7 @@ wire! {
         System,
         User,
         Assistant,
+        Tool,
     }
 
     #[derive(Copy, Eq)]

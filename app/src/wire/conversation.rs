@@ -69,6 +69,8 @@ wire! {
     pub struct NewConversation {
         #[serde(default)]
         pub title: Option<String>,
+        #[serde(default)]
+        pub agent_id: Option<String>,
     }
 
     /// A collaborator can set `tags`; the rest is for the owner.

@@ -1,6 +1,6 @@
 //! Server-sent events.
 
-use super::{Annotation, Message, Presence, Progress, Status, Written};
+use super::{Annotation, Message, Presence, Progress, Status, ToolNews, Written};
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[serde(untagged)]
@@ -11,6 +11,8 @@ pub enum Event {
     Reasoning(Delta),
     /// The starter model is being downloaded for a reply.
     Loading(Progress),
+    ToolStart(Box<ToolNews>),
+    ToolResult(Box<ToolNews>),
     Done(Done),
     /// The title, the settings or the members changed.
     Conversation(Retitled),
@@ -54,11 +56,13 @@ wire! {
 }
 
 impl Event {
-    pub const NAMES: [&str; 16] = [
+    pub const NAMES: [&str; 18] = [
         "message",
         "text",
         "reasoning",
         "loading",
+        "tool_start",
+        "tool_result",
         "done",
         "conversation",
         "annotation",
@@ -79,6 +83,8 @@ impl Event {
             Self::Text(_) => "text",
             Self::Reasoning(_) => "reasoning",
             Self::Loading(_) => "loading",
+            Self::ToolStart(_) => "tool_start",
+            Self::ToolResult(_) => "tool_result",
             Self::Done(_) => "done",
             Self::Conversation(_) => "conversation",
             Self::Annotation(_) => "annotation",
@@ -96,7 +102,7 @@ impl Event {
 
     /// Whether it is a row of the feed. Browsers repeat the last id on events that are not.
     pub fn has_id(&self) -> bool {
-        matches!(self, Self::Message(_) | Self::Done(_) | Self::Conversation(_) | Self::Annotation(_) | Self::Memory {})
+        matches!(self, Self::Message(_) | Self::Done(_) | Self::Conversation(_) | Self::Annotation(_) | Self::Memory {} | Self::ToolStart(_) | Self::ToolResult(_))
     }
 
     /// `None` for a name or data that this version doesn't know.
@@ -107,6 +113,8 @@ impl Event {
             "text" => Self::Text(from_str(data).ok()?),
             "reasoning" => Self::Reasoning(from_str(data).ok()?),
             "loading" => Self::Loading(from_str(data).ok()?),
+            "tool_start" => Self::ToolStart(from_str(data).ok()?),
+            "tool_result" => Self::ToolResult(from_str(data).ok()?),
             "done" => Self::Done(from_str(data).ok()?),
             "conversation" => Self::Conversation(from_str(data).ok()?),
             "annotation" => Self::Annotation(Box::new(from_str(data).ok()?)),

@@ -12,6 +12,8 @@ wire! {
         Annotation,
         Invitation,
         Handover,
+        /// A turn of the caller's waits for their approval or authorisation.
+        Request,
     }
 
     pub struct Notice {

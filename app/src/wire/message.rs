@@ -1,6 +1,6 @@
 //! Messages, and what can be done to them.
 
-use super::{Annotation, Mark, ToolUse, Usage};
+use super::{Annotation, Mark, ToolState, ToolUse, Usage};
 
 /// The longest message, in UTF-8 bytes.
 pub const MAX_MESSAGE_BYTES: usize = 2 << 20;
@@ -81,6 +81,15 @@ wire! {
         pub size: i64,
     }
 
+    /// A stretch of the text that was read out of a file.
+    pub struct FileText {
+        /// What kind of file it is, or why it could not be read.
+        pub about: String,
+        pub text: String,
+        /// Pass as `offset` for more.
+        pub next: Option<i64>,
+    }
+
     pub struct Author {
         /// The account. Models and imported authors have none.
         pub id: Option<String>,
@@ -125,6 +134,14 @@ wire! {
         Length,
         /// The provider's content filter ended the reply.
         Filtered,
+        /// The turn used up its agent's token budget.
+        Budget,
+        /// It reached its agent's limit of steps.
+        Steps,
+        /// It reached its agent's time limit.
+        Timeout,
+        /// Its asker's monthly limit, or the conversation's budget for guests, is used up.
+        Allowance,
     }
 
     #[derive(Default)]
@@ -150,6 +167,10 @@ wire! {
     pub struct Rewording {
         #[cfg_attr(feature = "ssr", schema(min_length = 1))]
         pub content: String,
+    }
+
+    pub struct Positions {
+        pub items: Vec<i64>,
     }
 
     pub struct MessagePage {
@@ -183,6 +204,11 @@ impl Message {
     /// Anything but a reply that is being written or has failed.
     pub fn is_finished(&self) -> bool {
         !self.is_reply() || matches!(self.status, Status::Sent | Status::Stopped)
+    }
+
+    /// It is paused until its asker answers.
+    pub fn is_waiting(&self) -> bool {
+        self.tools.iter().any(|call| call.state == ToolState::Waiting)
     }
 
     pub fn is_summary(&self) -> bool {

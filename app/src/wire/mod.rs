@@ -10,7 +10,9 @@ macro_rules! wire {
 }
 
 mod account;
+mod agent;
 mod annotation;
+mod connection;
 mod context;
 mod conversation;
 mod event;
@@ -19,12 +21,16 @@ mod message;
 mod model;
 mod search;
 mod share;
+mod skill;
 mod together;
 mod tool;
 mod transfer;
+mod usage;
 
 pub use account::*;
+pub use agent::*;
 pub use annotation::*;
+pub use connection::*;
 pub use context::*;
 pub use conversation::*;
 pub use event::*;
@@ -33,9 +39,11 @@ pub use message::*;
 pub use model::*;
 pub use search::*;
 pub use share::*;
+pub use skill::*;
 pub use together::*;
 pub use tool::*;
 pub use transfer::*;
+pub use usage::*;
 
 /// A request signed by the browser's cookie must carry this header to change anything.
 pub const CSRF_HEADER: &str = "x-requested-with";

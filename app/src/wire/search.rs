@@ -27,6 +27,10 @@ wire! {
         Title,
         Annotation,
         Notes,
+        /// A passage of an attached file, whose name is the `author`.
+        File,
+        /// A tool's result.
+        Tool,
     }
 
     pub struct Hit {

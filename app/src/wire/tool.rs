@@ -9,15 +9,86 @@ wire! {
         pub state: ToolState,
         /// How many UTF-8 bytes of the reply's text came before it.
         pub at: u32,
+        /// What its asker was asked before it could run, and their answer.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub request: Option<Box<Request>>,
+        /// For `update_plan`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub plan: Vec<PlanStep>,
     }
 
     #[derive(Copy, Eq)]
     #[serde(rename_all = "snake_case")]
     pub enum ToolState {
+        Queued,
+        Running,
+        /// For its asker's answer to its `request`.
+        Waiting,
         Done,
         Failed,
         /// It has no result.
         Unanswered,
+    }
+
+    pub struct Request {
+        pub kind: RequestKind,
+        pub asker_id: String,
+        pub asker: String,
+        pub connection_id: String,
+        pub connection: String,
+        /// The tool as its service names it; for a web API, the method and the whole address.
+        pub action: String,
+        /// The others who will see the result.
+        pub seen_by: Vec<String>,
+        /// It is also open to the workspace, or has a link.
+        pub seen_more_widely: bool,
+        pub expires_at: String,
+        pub verdict: Option<Verdict>,
+        pub decided_at: Option<String>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum RequestKind {
+        /// To approve a call that may change something.
+        Write,
+        /// To approve a call that only reads.
+        Read,
+        /// To authorise the connection.
+        Authorise,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Verdict {
+        Granted,
+        Declined,
+        Expired,
+    }
+
+    #[serde(deny_unknown_fields)]
+    pub struct Decision {
+        /// False also skips an authorisation.
+        pub approve: bool,
+    }
+
+    pub struct PlanStep {
+        pub title: String,
+        #[serde(default)]
+        pub done: bool,
+    }
+
+    /// A call has started, or has its result. Long texts are cut; `tools/{number}` gives them whole.
+    pub struct ToolNews {
+        pub position: i64,
+        pub number: i64,
+        pub name: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub input: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub output: Option<String>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub failed: bool,
     }
 
     pub struct ToolCall {
@@ -25,6 +96,12 @@ wire! {
         /// Usually JSON.
         pub input: String,
         pub output: Option<String>,
+    }
+}
+
+impl ToolState {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Queued | Self::Running | Self::Waiting)
     }
 }
 

@@ -150,7 +150,7 @@ impl Unfolded {
     ) -> Result<Self> {
         const PASSED: &str = "SELECT question FROM turns WHERE conversation = $1 AND question < $2";
         // While a fold is on its way or has failed, messages stay whole for a time. Then an extract stands in.
-        let patience = settings.folding.after * if model.can_summarise() { 2 } else { 1 };
+        let patience = settings.folding.after * if model.is_capable() { 2 } else { 1 };
         let mut lines = folding::unfolded(db, conversation, (through, question), patience + 1, None).await?;
         if lines.len() as i64 > patience {
             through = folding::first_kept(settings.folding, &lines) - 1;

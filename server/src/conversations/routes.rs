@@ -3,12 +3,13 @@
 use axum::extract::State;
 use axum::http::StatusCode;
 use cothread_app::wire::{self, Conversation, ConversationFields};
+use futures::future::OptionFuture;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::titles::{self, MAX_TITLE_CHARS};
 use super::{NewConversation, access, bookmarks, create, describe_one, list, members, tags};
-use crate::clock;
+use crate::{agents, clock};
 use crate::db::sql;
 use crate::feed::{Change, Edit, Hub};
 use crate::id::Id;
@@ -36,11 +37,16 @@ async fn create_conversation(
     caller: Caller,
     new: Option<Json<wire::NewConversation>>,
 ) -> Result<(StatusCode, Json<Conversation>)> {
-    let title = new.and_then(|Json(new)| new.title).filter(|title| !title.trim().is_empty());
+    let wire::NewConversation { title, agent_id } = new.map(|Json(new)| new).unwrap_or_default();
+    let agent = OptionFuture::from(agent_id.as_deref().map(|id| agents::existing(&hub.site.db, id))).await.transpose()?;
+    let title = title.filter(|title| !title.trim().is_empty());
     let title = title.map(|title| input::label("title", &title, MAX_TITLE_CHARS)).transpose()?;
     let id = Id::random();
     let mut edit = Edit::begin(&hub, []).await?;
     create(&mut edit, caller.id, &[NewConversation { id, title, import_key: None, created_at: clock::now() }]).await?;
+    if let Some(agent) = agent {
+        sql!("UPDATE conversations SET agent = $2 WHERE id = $1", id, agent).run(&mut edit.tx).await?;
+    }
     edit.commit().await?;
     Ok((StatusCode::CREATED, Json(describe_one(&hub.site, &caller, id).await?)))
 }

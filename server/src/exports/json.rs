@@ -50,6 +50,7 @@ pub fn message(Entry { message, calls, stage, .. }: Entry, place: impl Fn(&wire:
         output,
         failed: brief.state == ToolState::Failed,
         at: brief.at as usize,
+        request: brief.request.and_then(|request| serde_json::to_value(request).ok()).map(Box::new),
     };
     let file = |file: wire::Attachment| Attachment { file: place(&file), name: file.name, ..Default::default() };
     Message {

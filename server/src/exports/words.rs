@@ -90,7 +90,7 @@ impl Words {
         match call.state {
             ToolState::Done => "",
             ToolState::Failed => self.failed,
-            ToolState::Unanswered => self.no_result,
+            ToolState::Queued | ToolState::Running | ToolState::Waiting | ToolState::Unanswered => self.no_result,
         }
     }
 }

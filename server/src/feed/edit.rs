@@ -12,7 +12,7 @@ use crate::problem::{Problem, Result};
 use crate::viewer::MessageRow;
 use crate::viewer::excerpt::{self, News};
 
-/// What a row of the feed says. Its subject is a message's position, an annotation's id, or 0.
+/// What a row of the feed says. Its subject is a message's position, an annotation's or a passage's id, or 0.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
@@ -25,6 +25,13 @@ pub enum Change {
     /// Something other than a message's text changed.
     State,
     Annotation,
+    /// A tool call started, or got its result. The subject is a [`call_subject`].
+    ToolStart,
+    ToolResult,
+    /// A passage was made, which is to be found by word and by meaning.
+    Passage,
+    /// A passage was made or erased, which is to be found by word alone.
+    Words,
     /// The summary, its corrections or the folding changed.
     Memory,
     /// The title or a setting changed, or someone joined.
@@ -33,6 +40,12 @@ pub enum Change {
     Access,
 }
 stored_by_name!(Change);
+
+pub(super) const CALL_BITS: i64 = 16;
+
+pub fn call_subject(position: i64, number: usize) -> i64 {
+    position << CALL_BITS | number as i64
+}
 
 record! {
     struct Head {

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 
 use bytes::Bytes;
-use cothread_app::wire::{Done, Event, Message, Retitled};
+use cothread_app::wire::{Done, Event, Message, Retitled, ToolNews};
 
 use super::Change;
+use super::edit::CALL_BITS;
 use crate::db::{how_many_at_once, sql};
 use crate::id::Id;
 use crate::problem::Result;
@@ -47,14 +48,16 @@ impl Batch {
             sql!(text, conversation, feed, after, until, CHANGES_AT_ONCE as i64).all(&site.db).await?;
         let (taken, may_have_more) = how_many_at_once(changes.iter().map(|change| change.3), CHANGES_AT_ONCE);
         changes.truncate(taken);
-        let subjects = |of_annotations: bool| {
-            let changes = changes.iter().filter(|change| (change.1 == Change::Annotation) == of_annotations);
+        let subjects = |kinds: &[Change]| {
+            let changes = changes.iter().filter(|change| kinds.contains(&change.1));
             changes.map(|change| change.2).filter(|subject| *subject > 0).collect::<BTreeSet<_>>().into_iter()
         };
+        let call = |subject: i64| (subject >> CALL_BITS, subject & ((1 << CALL_BITS) - 1));
+        let calls = audience.tool_news(site, subjects(&[Change::ToolStart, Change::ToolResult]).map(call).collect()).await?;
         // For visitors this fails once their link is gone, which drops them.
-        let messages = audience.each(site, subjects(false).collect()).await?;
+        let messages = audience.each(site, subjects(&[Change::Text, Change::Import, Change::State, Change::Done]).collect()).await?;
         let messages: HashMap<i64, Message> = messages.into_iter().map(|message| (message.position, message)).collect();
-        let annotations = audience.annotations(&site.db, subjects(true).map(Id)).await?;
+        let annotations = audience.annotations(&site.db, subjects(&[Change::Annotation]).map(Id)).await?;
 
         let (mut out, mut through, mut access_changed) = (Vec::new(), after, false);
         for (seq, change, subject, _) in changes {
@@ -75,6 +78,13 @@ impl Batch {
                         .map(Box::new)
                         .map(Event::Annotation)
                 }
+                Change::ToolStart | Change::ToolResult => {
+                    calls.iter().find(|news| (news.position, news.number) == call(subject)).cloned().map(|news| match change {
+                        Change::ToolStart => Event::ToolStart(Box::new(ToolNews { output: None, failed: false, ..news })),
+                        _ => Event::ToolResult(Box::new(ToolNews { input: None, ..news })),
+                    })
+                }
+                Change::Passage | Change::Words => None,
                 Change::Memory => Some(Event::Memory {}),
                 Change::Details | Change::Access => {
                     access_changed |= change == Change::Access;

@@ -7,7 +7,7 @@ mod live;
 mod stream;
 mod topic;
 
-pub use edit::{Change, Edit};
+pub use edit::{Change, Edit, call_subject};
 pub use hub::Hub;
 pub use live::LiveReply;
 pub use stream::routes;

@@ -57,7 +57,7 @@ struct Following {
 
 /// Follow a conversation as server-sent events.
 ///
-/// The events are `message`, `text`, `reasoning`, `loading`, `done`, `conversation`, `annotation`, `presence`,
+/// The events are `message`, `text`, `reasoning`, `loading`, `tool_start`, `tool_result`, `done`, `conversation`, `annotation`, `presence`,
 /// `written`, `ready`, `reset` and `ping`. Visitors get only `message`, `conversation` and the last three.
 #[utoipa::path(get, path = "/conversations/{id}/events", tag = "events", params(Following),
     responses((status = 200, content_type = "text/event-stream", body = String)))]

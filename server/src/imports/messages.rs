@@ -9,7 +9,7 @@ use cothread_transcripts::{self as transcripts, Message, Part, Role, Stage};
 use super::files::Staged;
 use super::report::{Loss, Report};
 use super::row::{self, Extent};
-use super::store::{MAX_LABEL_CHARS, Target};
+use super::store::Target;
 use crate::context::MAX_PINNED;
 use crate::conversations::bookmarks;
 use crate::conversations::titles::{self, MAX_TITLE_CHARS};
@@ -17,7 +17,7 @@ use crate::db::{Arg, args, for_rows, list_from, record, sql, stored_list};
 use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::input::shortened;
-use crate::messages;
+use crate::{messages, passages};
 use crate::problem::Result;
 use crate::tool_calls::{self, Calls};
 
@@ -148,6 +148,7 @@ impl<'a> Writer<'a> {
             (self.list_calls(id, position, tools), self.list_files(target, position, (conversation_key, &key)));
         if files.is_some() {
             sql!(FORMER_FILES, id, position).run(&mut self.edit.tx).await?;
+            passages::erase(self.edit, id, &(position..=position), None).await?;
         }
         sql!(REST, id, position, reasoning, tools, files, state.and_then(|state| state.edited))
             .run(&mut self.edit.tx)
@@ -164,14 +165,14 @@ impl<'a> Writer<'a> {
 
     fn list_calls(&mut self, conversation: Id, position: i64, calls: Vec<transcripts::ToolCall>) -> Option<String> {
         let mut briefs = Vec::new();
-        for (number, transcripts::ToolCall { name, input, output, failed, at }) in calls.into_iter().enumerate() {
+        for (number, transcripts::ToolCall { name, input, output, failed, at, request }) in calls.into_iter().enumerate() {
             let state = match output {
                 _ if failed => ToolState::Failed,
                 Some(_) => ToolState::Done,
                 None => ToolState::Unanswered,
             };
-            let name = shortened(&name, MAX_LABEL_CHARS * 2);
-            briefs.push(ToolUse { name: name.clone(), summary: tool_calls::summary(&input), state, at: at as u32 });
+            let request = request.and_then(|request| serde_json::from_value(*request).ok());
+            briefs.push(ToolUse { request, ..tool_calls::brief(&name, &input, at, state) });
             self.calls.add(conversation, position, number, ToolCall { name, input, output });
         }
         stored_list(&briefs)

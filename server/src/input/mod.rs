@@ -112,6 +112,12 @@ pub fn cut_page<T>(rows: &mut Vec<T>, limit: i64) -> Option<&T> {
     rows.last().filter(|_| more)
 }
 
+/// Refuses a number outside its range.
+pub fn within<T: PartialOrd + std::fmt::Display>(what: &str, value: T, range: std::ops::RangeInclusive<T>) -> Result<()> {
+    let detail = || format!("The {what} must be from {} to {}, not {value}.", range.start(), range.end());
+    if range.contains(&value) { Ok(()) } else { Err(Problem::invalid("bad_request", detail())) }
+}
+
 /// Refuses a list that is longer than its limit.
 pub fn at_most(what: &str, count: usize, most: usize) -> Result<()> {
     let detail = || Problem::invalid("too_long", format!("There are {count} {what}; the limit is {most}."));

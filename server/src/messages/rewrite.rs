@@ -11,7 +11,7 @@ use crate::id::Id;
 use crate::problem::{Problem, Result};
 use crate::turns::{self, Turns};
 use crate::viewer::collaborates;
-use crate::{annotations, clock, context, notices, summaries, tool_calls};
+use crate::{annotations, clock, context, learning, notices, passages, summaries, tool_calls};
 
 /// Holds the conversation and every fork that copied any of `positions`. Returns each with the ones that it has,
 /// an original before its forks.
@@ -79,6 +79,7 @@ pub async fn follow_new_text(edit: &mut Edit, id: Id, position: i64, content: &s
     edit.record(id, Change::Text, position);
     titles::follow(edit, id, position, content).await?;
     drop_stale_quotes(edit, id, &(position..=position), passages).await?;
+    learning::forget(&mut edit.tx, id, &(position..=position)).await?;
     withdraw_summaries(edit, id, &(position..=position)).await
 }
 
@@ -108,6 +109,8 @@ async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &
         sql!(ERASE, conversation, first, last, edit.next_seq(conversation)).all(&mut edit.tx).await?;
     sql!(FILES, conversation, first, last).run(&mut edit.tx).await?;
     tool_calls::erase(&mut edit.tx, conversation, positions).await?;
+    passages::erase(edit, conversation, positions, None).await?;
+    learning::forget(&mut edit.tx, conversation, positions).await?;
     context::forget_snapshots(edit, conversation, positions).await?;
     notices::withdraw(edit, conversation, positions, Id(0)).await?;
     drop_stale_quotes(edit, conversation, positions, &Passages::of("")).await?;

@@ -2,16 +2,18 @@
 
 mod providers;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cothread_app::wire::{CurrentModel, ModelSource};
-use cothread_llm::{ChatMessage, Client, Endpoint, Failure, FailureKind, Pieces, Prompt, Starter};
+use cothread_app::wire::{AgentFields, CurrentModel, ModelSource};
+use cothread_llm::{ChatMessage, Client, Ending, Endpoint, Failure, FailureKind, Piece, Pieces, Prompt, Role, Starter, Tool};
 use futures::StreamExt;
 use parking_lot::Mutex;
 pub use providers::routes;
 
 use crate::feed::Hub;
+use crate::id::Id;
 use crate::problem::Result;
 use crate::site::state_with_site;
 
@@ -27,8 +29,8 @@ pub struct Models {
     client: Client,
     starter: Arc<Model>,
     fixed: Option<Remote>,
-    /// The window that a provider stated when it last refused a prompt, and when. A change of settings forgets it.
-    stated_window: Arc<Mutex<Option<(u32, Instant)>>>,
+    /// By model: the window that its provider stated when it last refused a prompt, and when. A change of settings forgets it.
+    stated_windows: Arc<Mutex<HashMap<String, (u32, Instant)>>>,
 }
 state_with_site!(Models, |models| models.hub.site);
 
@@ -67,14 +69,27 @@ impl Models {
             source: ModelSource::Starter,
             backend: Backend::Starter(Starter::new(starter)),
         };
-        Self { hub, client: Client::new(), starter: Arc::new(starter), fixed, stated_window: Arc::default() }
+        Self { hub, client: Client::new(), starter: Arc::new(starter), fixed, stated_windows: Arc::default() }
     }
 
     pub async fn current(&self) -> Result<Model> {
-        if let Some(fixed) = &self.fixed {
-            return Ok(self.at(fixed.clone(), ModelSource::Environment));
-        }
-        Ok(match providers::chosen(&self.hub.site).await? {
+        self.at_provider(None).await
+    }
+
+    /// An agent's model: the workspace's, unless it names a provider that is still there.
+    pub async fn of(&self, agent: &AgentFields) -> Result<Model> {
+        let mut model = self.at_provider(agent.provider_id.as_ref().and_then(|id| id.parse().ok())).await?;
+        model.narrow_to(agent.window);
+        Ok(Model { temperature: agent.temperature.or(model.temperature), ..model })
+    }
+
+    async fn at_provider(&self, id: Option<Id>) -> Result<Model> {
+        let saved = match (providers::named(&self.hub.site, id).await?, &self.fixed) {
+            (None, Some(fixed)) => return Ok(self.at(fixed.clone(), ModelSource::Environment)),
+            (None, None) => providers::chosen(&self.hub.site).await?,
+            (named, _) => named,
+        };
+        Ok(match saved {
             None => Model::clone(&self.starter),
             Some((remote, true)) => self.at(remote, ModelSource::Settings),
             Some((remote, false)) => Model { backend: Backend::Locked, ..self.at(remote, ModelSource::Settings) },
@@ -82,7 +97,7 @@ impl Models {
     }
 
     fn at(&self, Remote { endpoint, model, window, temperature }: Remote, source: ModelSource) -> Model {
-        let stated = self.stated_window.lock().filter(|(_, when)| when.elapsed() < STATED_WINDOW_LIFE);
+        let stated = self.stated_windows.lock().get(&model).copied().filter(|(_, when)| when.elapsed() < STATED_WINDOW_LIFE);
         let window = stated.map_or(window, |(stated, _)| window.min(stated));
         Model { name: model, window, temperature, source, backend: Backend::Remote(self.client.clone(), endpoint) }
     }
@@ -91,10 +106,14 @@ impl Models {
     pub fn shrunk_budget(&self, model: &Model, stated_window: Option<u32>, refused: usize) -> usize {
         let smaller = stated_window.filter(|stated| *stated < model.window);
         if let Some(window) = smaller {
-            *self.stated_window.lock() = Some((window, Instant::now()));
+            self.stated_windows.lock().insert(model.name.clone(), (window, Instant::now()));
         }
         smaller.map_or(usize::MAX, prompt_budget).min(refused * 2 / 3)
     }
+}
+
+pub fn lasting(message: &str) -> Failure {
+    Failure { kind: FailureKind::Lasting, message: message.to_owned() }
 }
 
 fn reply_tokens(window: u32) -> u32 {
@@ -127,8 +146,8 @@ impl Model {
         self.window = self.window.min(stated_window.unwrap_or(u32::MAX));
     }
 
-    /// The starter talks, but what it would call a summary is not one.
-    pub fn can_summarise(&self) -> bool {
+    /// The starter talks, but it can't call a tool, and what it would call a summary is not one.
+    pub fn is_capable(&self) -> bool {
         self.source != ModelSource::Starter
     }
 
@@ -136,16 +155,31 @@ impl Model {
         prompt_budget(self.window)
     }
 
-    pub fn stream(&self, messages: Vec<ChatMessage>) -> Pieces {
+    /// One answer with no tools, cut off soon after `most_bytes`.
+    pub async fn complete(&self, instructions: String, given: String, most_bytes: usize) -> std::result::Result<String, Failure> {
+        let prompt = vec![ChatMessage::new(Role::System, instructions), ChatMessage::new(Role::User, given)];
+        let (mut pieces, mut text) = (self.stream(prompt, Vec::new()), String::new());
+        while text.len() <= most_bytes {
+            match pieces.next().await.ok_or_else(|| lasting("The reply broke off."))?? {
+                Piece::Text(more) => text += &more,
+                Piece::End(Ending::Filtered) => return Err(lasting("The provider's content filter refused.")),
+                Piece::End(_) => break,
+                _ => {}
+            }
+        }
+        Ok(text)
+    }
+
+    pub fn stream(&self, messages: Vec<ChatMessage>, tools: Vec<Tool>) -> Pieces {
         let Self { window, temperature, .. } = *self;
         let prompt =
-            Prompt { model: self.name.clone(), messages, temperature, window, reply_tokens: reply_tokens(window) };
+            Prompt { model: self.name.clone(), messages, tools, temperature, window, reply_tokens: reply_tokens(window) };
         match &self.backend {
             Backend::Starter(starter) => starter.stream(prompt),
             Backend::Remote(client, endpoint) => client.stream(endpoint, prompt),
             Backend::Locked => {
                 let message = "The provider's key was stored under another secret key. An admin must enter it again.";
-                futures::stream::iter([Err(Failure { kind: FailureKind::Lasting, message: message.into() })]).boxed()
+                futures::stream::iter([Err(lasting(message))]).boxed()
             }
         }
     }

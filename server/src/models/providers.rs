@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use axum::extract::State;
 use axum::http::StatusCode;
 use cothread_app::wire::{
-    CurrentModel, Dialect, Event, List, ListedModel, ModelSource, Provider, ProviderFields, ProviderTrial, TrialResult,
+    Choice, CurrentModel, Dialect, Event, List, ListedModel, ModelSource, Provider, ProviderFields, ProviderTrial, TrialResult,
 };
 use cothread_llm::{ChatMessage, Endpoint, Piece, Role};
 use futures::TryStreamExt;
@@ -19,7 +19,7 @@ use crate::id::Id;
 use crate::input::{self, Json, Path};
 use crate::problem::{Problem, Result};
 use crate::site::Site;
-use crate::viewer::{Admin, Anyone};
+use crate::viewer::{Admin, Anyone, Caller};
 
 const SELECT: &str = "SELECT id, dialect, base_url, sealed_key, model, window_tokens, temperature,
     chosen_order = (SELECT MAX(chosen_order) FROM providers) FROM providers";
@@ -29,6 +29,7 @@ const TRIAL_PATIENCE: Duration = Duration::from_secs(50);
 pub fn routes(models: Models) -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(current_model))
+        .routes(routes!(list_saved_models))
         .routes(routes!(list_providers, add_provider))
         .routes(routes!(change_provider, remove_provider))
         .routes(routes!(choose_provider))
@@ -122,7 +123,7 @@ impl Saved {
 impl Models {
     /// Passes on the answer to a change of the settings, once everyone knows of it.
     fn changed<T>(&self, answer: Result<T>) -> Result<T> {
-        self.stated_window.lock().take();
+        self.stated_windows.lock().clear();
         self.hub.tell_everyone(&Event::Model {});
         answer
     }
@@ -132,6 +133,20 @@ impl Models {
 pub async fn chosen(site: &Site) -> Result<Option<(Remote, bool)>> {
     let saved: Option<Saved> = sql!(format!("{SELECT} ORDER BY chosen_order DESC LIMIT 1")).optional(&site.db).await?;
     Ok(saved.map(|saved| saved.open(site)))
+}
+
+pub async fn named(site: &Site, id: Option<Id>) -> Result<Option<(Remote, bool)>> {
+    let Some(id) = id else { return Ok(None) };
+    let saved: Option<Saved> = sql!(format!("{SELECT} WHERE id = $1"), id).optional(&site.db).await?;
+    Ok(saved.map(|saved| saved.open(site)))
+}
+
+/// List the saved models that an agent can be given.
+#[utoipa::path(get, path = "/models", tag = "models", responses((status = 200, body = List<Choice>)))]
+async fn list_saved_models(State(site): State<Site>, _: Caller) -> Result<Json<List<Choice>>> {
+    let saved: Vec<(Id, String)> = sql!("SELECT id, model FROM providers ORDER BY model, id").all(&site.db).await?;
+    let choice = |(id, name): (Id, String)| Choice { id: id.to_string(), name, description: String::new() };
+    Ok(Json(List { items: saved.into_iter().map(choice).collect() }))
 }
 
 async fn on_trial(site: &Site, trial: ProviderTrial) -> Result<Remote> {
@@ -230,7 +245,7 @@ async fn try_provider(
     input::label("model's name", &trial.fields.model, 200)?;
     let model = models.at(on_trial(&models.hub.site, trial).await?, ModelSource::Settings);
     let started = Instant::now();
-    let mut pieces = model.stream(vec![ChatMessage { role: Role::User, content: "Say hello in five words.".into() }]);
+    let mut pieces = model.stream(vec![ChatMessage::new(Role::User, "Say hello in five words.".into())], Vec::new());
     let mut reply = String::new();
     let read = async {
         while reply.len() < 200

@@ -37,7 +37,7 @@ pub struct Searching {
     archived: Option<String>,
     /// A name, or any words of it.
     author: Option<String>,
-    /// Any of `human`, `agent`, `summary`, `title`, `annotation` and `notes`, with commas between.
+    /// Any of `human`, `agent`, `summary`, `title`, `annotation`, `notes`, `file` and `tool`, with commas between.
     kind: Option<String>,
     /// From this day in UTC (`2026-03-05`), or this RFC 3339 time.
     since: Option<String>,

@@ -23,8 +23,8 @@ use crate::viewer::Anyone;
 
 const MAX_QUERY_CHARS: usize = 2000;
 
-struct Outcome {
-    hits: Vec<cothread_search::Hit>,
+pub(super) struct Outcome {
+    pub hits: Vec<cothread_search::Hit>,
     synonyms: Synonyms,
     /// Why the query got no vector.
     failure: Option<String>,
@@ -90,7 +90,7 @@ pub async fn search_messages(
 
 impl Search {
     /// Embeds the query on one thread while another goes through the words.
-    async fn find(
+    pub(super) async fn find(
         &self,
         text: Arc<str>,
         scope: Arc<Scope>,

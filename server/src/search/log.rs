@@ -26,11 +26,11 @@ pub async fn carry_changes(hub: &Hub) -> Result<bool> {
         ORDER BY updated_at DESC LIMIT 500";
     const SPANS: &str = "SELECT id, logged_seq, last_seq, purged FROM conversations WHERE id IN ({rows})";
     const ENTER: &str = "INSERT INTO search_entries (conversation, position, text_number, waiting)
-        SELECT c.conversation, CASE c.kind WHEN 'annotation' THEN -2 - c.subject ELSE c.subject END,
-            MAX(c.seq + v.column4), MIN(CASE c.kind WHEN 'import' THEN 1 ELSE 0 END)
+        SELECT c.conversation, CASE WHEN c.kind IN ('text', 'import') THEN c.subject ELSE -2 - c.subject END,
+            MAX(c.seq + v.column4), MIN(CASE WHEN c.kind IN ('import', 'passage') THEN 1 WHEN c.kind <> 'words' THEN 0 END)
         FROM ({rows}) v CROSS JOIN changes c
         WHERE c.conversation = v.column1 AND c.seq > v.column2 AND c.seq <= v.column3
-            AND c.kind IN ('text', 'import', 'annotation')
+            AND c.kind IN ('text', 'import', 'annotation', 'passage', 'words')
         GROUP BY 1, 2
         ON CONFLICT (conversation, position) DO UPDATE
         SET text_number = excluded.text_number, waiting = excluded.waiting, vector_number = NULL, vectors = NULL";

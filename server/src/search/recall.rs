@@ -1,10 +1,14 @@
 //! What a turn and the outline ask of search. Neither checks access: the caller must have.
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
 
-use cothread_search::Question;
+use cothread_search::{Filter, Key, Kind, Mode, Question};
 
 use super::Search;
+use super::sources::NOTES;
 use crate::db::sql;
 use crate::id::Id;
 use crate::problem::Result;
@@ -35,6 +39,36 @@ impl Search {
                 .recall(&Question { text: &text, earlier: &earlier, scope: &scope, before, limit }, embedder.as_deref())
         };
         Ok(tokio::task::spawn_blocking(recall).await??)
+    }
+
+    /// The best entries of these kinds in these conversations: each a conversation, and a message's position or `Err` of
+    /// a passage's id.
+    pub async fn look_up(
+        &self,
+        conversations: &[Id],
+        text: &str,
+        kinds: Vec<Kind>,
+        limit: usize,
+    ) -> Result<Vec<(Id, std::result::Result<i64, i64>)>> {
+        self.want_embedder();
+        let mode = if self.ready_embedder().is_some() { Mode::Hybrid } else { Mode::Keyword };
+        let (scope, filter) = (Arc::new(conversations.iter().map(|id| id.0).collect()), Filter { kinds, ..Filter::default() });
+        let found = self.find(text[..text.floor_char_boundary(2000)].into(), scope, filter, mode, limit).await?;
+        let place = |Key { conversation, position }| (Id(conversation), if position > 0 { Ok(position) } else { Err(NOTES - position) });
+        Ok(found.hits.into_iter().map(|hit| place(hit.key)).collect())
+    }
+
+    /// Waits a moment for the index to reach a passage that was just made.
+    pub async fn wait_for_passage(&self, conversation: Id, id: i64) -> Result<()> {
+        const NUMBER: &str = "SELECT text_number FROM search_entries WHERE conversation = $1 AND position = $2";
+        for _ in 0..100 {
+            let number: Option<i64> = sql!(NUMBER, conversation, NOTES - id).optional(&self.hub.site.db).await?;
+            if number.is_some_and(|number| number <= self.text_cursor.load(SeqCst)) {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        Ok(())
     }
 
     /// The byte from which a long text has most to do with a question.

@@ -1,7 +1,7 @@
 //! The texts that are searched, and where the database keeps each.
 //!
 //! An entry's position is a message's, or below 0 for the rest: -1 is the title, -2 the notes, and -2 - n the
-//! annotation with id n.
+//! annotation or passage with id n.
 
 use cothread_app::wire::{AuthorType, HitKind};
 use cothread_search::{Key, Kind};
@@ -17,14 +17,16 @@ pub const NOTES: i64 = -2;
 pub const JOINS: &str = "LEFT JOIN messages m ON m.conversation = e.conversation AND m.position = e.position
     LEFT JOIN conversations c ON c.id = e.conversation
     LEFT JOIN annotations a ON e.position < -2 AND a.conversation = e.conversation AND a.id = -2 - e.position
+    LEFT JOIN passages p ON e.position < -2 AND p.conversation = e.conversation AND p.id = -2 - e.position
     LEFT JOIN shared_texts s ON e.position = -2 AND s.conversation = e.conversation AND s.name = 'notes'";
 /// A [`Source`]. An automatic title is left out, since it only repeats a message.
-pub const COLUMNS: &str = "e.conversation, e.position, COALESCE(m.position, a.position, 1), m.author_type,
-    COALESCE(m.author_name, a.author_name, ''),
-    COALESCE(m.created_at, a.created_at, CASE e.position WHEN -1 THEN c.created_at ELSE c.updated_at END, 0),
-    COALESCE(m.content, a.content, CASE WHEN e.position = -1 AND c.title_from IS NULL THEN c.title END, ''), s.state";
+pub const COLUMNS: &str = "e.conversation, e.position, COALESCE(m.position, a.position, p.position, 1), m.author_type,
+    CASE WHEN p.id IS NOT NULL THEN p.file IS NOT NULL END,
+    COALESCE(m.author_name, a.author_name, p.name, ''),
+    COALESCE(m.created_at, a.created_at, p.created_at, CASE e.position WHEN -1 THEN c.created_at ELSE c.updated_at END, 0),
+    COALESCE(m.content, a.content, p.text, CASE WHEN e.position = -1 AND c.title_from IS NULL THEN c.title END, ''), s.state";
 pub const SIZE: &str =
-    "CAST(COALESCE(octet_length(m.content), octet_length(a.content), octet_length(s.state)) AS BIGINT)";
+    "CAST(COALESCE(octet_length(m.content), octet_length(a.content), octet_length(p.text), octet_length(s.state)) AS BIGINT)";
 
 record! {
     pub struct Source {
@@ -33,6 +35,8 @@ record! {
         /// The message that it is, or is about. For the title and the notes, the first.
         pub message: i64,
         author_type: Option<AuthorType>,
+        /// For a passage.
+        of_file: Option<bool>,
         pub author: String,
         pub created_at: i64,
         text: String,
@@ -52,7 +56,7 @@ impl Source {
             (Some(AuthorType::System), _) => HitKind::Summary,
             (None, TITLE) => HitKind::Title,
             (None, NOTES) => HitKind::Notes,
-            (None, _) => HitKind::Annotation,
+            (None, _) => self.of_file.map_or(HitKind::Annotation, |of_file| if of_file { HitKind::File } else { HitKind::Tool }),
         }
     }
 
@@ -76,5 +80,7 @@ pub fn indexed_kind(kind: HitKind) -> Kind {
         HitKind::Title => Kind::Title,
         HitKind::Annotation => Kind::Annotation,
         HitKind::Notes => Kind::Notes,
+        HitKind::File => Kind::File,
+        HitKind::Tool => Kind::Tool,
     }
 }

@@ -26,8 +26,9 @@ impl Search {
         const PENDING: &str = "SELECT
             (SELECT COUNT(*) FROM conversations v CROSS JOIN changes c WHERE v.last_seq > v.logged_seq
                 AND c.conversation = v.id AND c.seq > v.logged_seq
-                AND (c.kind IN ('text', 'import', 'annotation') OR c.kind = 'details' AND v.title_from IS NULL))
+                AND (c.kind IN ('text', 'import', 'annotation', 'passage', 'words') OR c.kind = 'details' AND v.title_from IS NULL))
             + (SELECT COUNT(*) FROM conversations WHERE last_seq > logged_seq AND logged_seq < 0 AND title_from IS NULL)
+            + (SELECT COUNT(*) FROM attachments WHERE NOT indexed AND expires_at IS NULL)
             + (SELECT COUNT(*) FROM shared_texts WHERE name = 'notes' AND version > logged_version)
             + (SELECT COUNT(*) FROM search_entries WHERE text_number > $1 AND (waiting IS NULL OR NOT $3))
             + (SELECT COUNT(*) FROM search_entries WHERE waiting IS NOT NULL AND $3)

@@ -26,7 +26,7 @@ impl Job {
     pub(super) async fn fold(&self, rules: Folding) -> Result<i64> {
         const STORE: &str = "INSERT INTO folds (conversation, through, seq, text) VALUES ($1, $2, $3, $4)";
         let (db, conversation) = (&self.hub.site.db, self.conversation);
-        if !self.writer.model.can_summarise() {
+        if !self.writer.model.is_capable() {
             return Ok(self.last_position + rules.after);
         }
         let (from, so_far) = Fold::before(db, conversation, i64::MAX)

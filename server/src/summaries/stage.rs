@@ -42,7 +42,7 @@ impl Job {
 
     /// Whether the model failed, and the stage is recent enough to be worth another try.
     fn is_owed(&self, digest: &Digest, last: i64) -> bool {
-        digest.title.is_none() && self.writer.model.can_summarise() && last > self.last_position - STAGE
+        digest.title.is_none() && self.writer.model.is_capable() && last > self.last_position - STAGE
     }
 
     /// The start of the first stage that is still to be summed up. Imported and forked history gets no summaries.

@@ -44,7 +44,7 @@ impl Ask {
         let (client, content, json) = (self.connection.open()?, self.content()?, self.connection.json);
         let id = match &self.conversation {
             Some(named) => client.id_of(named).await?,
-            None => client.post::<Conversation>("/conversations", &NewConversation { title: self.title }).await?.id,
+            None => client.post::<Conversation>("/conversations", &NewConversation { title: self.title, agent_id: None }).await?.id,
         };
         let path = format!("/conversations/{id}/messages");
         let MessagePage { cursor, .. } = client.get(&format!("{path}?before=1&limit=1")).await?;
@@ -102,6 +102,9 @@ async fn answer(mut events: Follower, question: i64, streams: bool) -> Result<Me
             Event::Message(message) if message.question() == Some(question) => {
                 reply = Some(message.position);
                 print(printed.by_message(&message))?;
+                if message.is_waiting() {
+                    screen::note("The agent waits for your approval. Open the conversation in a browser.");
+                }
                 if message.status != Status::Streaming {
                     break message;
                 }
@@ -111,6 +114,7 @@ async fn answer(mut events: Follower, question: i64, streams: bool) -> Result<Me
                     break message;
                 }
             }
+            Event::ToolStart(call) if reply == Some(call.position) => screen::note(&format!("[{}]", call.name)),
             Event::Reset {} => bail!("The server's data was replaced."),
             _ => {}
         }
@@ -120,7 +124,7 @@ async fn answer(mut events: Follower, question: i64, streams: bool) -> Result<Me
     }
     match last.status {
         _ if last.deleted => bail!("Someone deleted it."),
-        Status::Stopped => bail!("Someone stopped it."),
+        Status::Stopped => bail!("{}", last.last_error.as_deref().unwrap_or("Someone stopped it.")),
         Status::Failed => {
             bail!("{}", last.last_error.as_deref().unwrap_or("Someone took the question out of the queue."))
         }

@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use cothread_app::wire::{Message, Only, ToolCall};
+use cothread_app::wire::{Message, Only, ToolCall, ToolNews};
 
 use super::annotations::OPEN_THREAD;
+use super::outside::{self, Readers};
 use super::row::{COLUMNS, TABLES};
 use super::{Collaborator, MessageRow, Viewer, excerpt};
-use crate::db::{Arg, sql};
+use crate::db::{Arg, args, for_rows, list_from, sql};
 use crate::id::Id;
 use crate::problem::{Problem, Result};
 use crate::site::Site;
@@ -56,10 +57,15 @@ impl Collaborator {
 
     /// Those of a reply's calls that have these numbers, in order. Visitors get none.
     pub async fn tool_calls(&self, site: &Site, position: i64, numbers: RangeInclusive<i64>) -> Result<Vec<ToolCall>> {
-        const TEXT: &str = "SELECT name, input, output FROM tool_calls
+        const TEXT: &str = "SELECT name, input, output, sources FROM tool_calls
             WHERE conversation = $1 AND position = $2 AND number BETWEEN $3 AND $4 ORDER BY number";
-        let rows = sql!(TEXT, self.conversation(), position, *numbers.start(), *numbers.end()).all(&site.db).await?;
-        Ok(rows.into_iter().map(|(name, input, output)| ToolCall { name, input, output }).collect())
+        let rows = sql!(TEXT, self.conversation(), position, *numbers.start(), *numbers.end());
+        let mut calls = Vec::new();
+        for (name, input, output, sources) in rows.all::<(_, _, Option<String>, Option<String>)>(&site.db).await? {
+            let quoted = outside::quoted(&site.db, Readers::One(self.caller.id), &list_from(sources.as_deref())).await?;
+            calls.push(ToolCall { name, input, output: output.map(|output| output + &quoted) });
+        }
+        Ok(calls)
     }
 
     /// The positions of the messages that have a mark, or an open annotation.
@@ -118,6 +124,17 @@ impl Audience {
 
     pub async fn one(self, site: &Site, position: i64) -> Result<Message> {
         self.each(site, vec![position]).await?.pop().ok_or_else(Problem::not_found)
+    }
+
+    /// The start of each call's input and output, by position and number. Nothing from another conversation is in it.
+    pub async fn tool_news(self, site: &Site, calls: Vec<(i64, i64)>) -> Result<Vec<ToolNews>> {
+        const TEXT: &str = "SELECT t.position, t.number, t.name, substr(t.input, 1, 16000), substr(t.output, 1, 16000), t.failed
+            FROM ({rows}) v CROSS JOIN tool_calls t
+            WHERE t.conversation = v.column1 AND t.position = v.column2 AND t.number = v.column3";
+        let wanted = calls.into_iter().filter(|_| self.excerpt.is_none());
+        let rows = for_rows(TEXT, wanted.map(|(position, number)| args![self.conversation, position, number]));
+        let news = |((position, number, name), (input, output, failed))| ToolNews { position, number, name, input, output, failed };
+        Ok(rows.all(&site.db).await?.into_iter().map(news).collect())
     }
 
     pub async fn title(self, site: &Site) -> Result<String> {

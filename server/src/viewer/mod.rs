@@ -5,6 +5,7 @@ mod audience;
 mod caller;
 pub mod excerpt;
 mod link;
+pub mod outside;
 mod reach;
 mod roles;
 mod row;

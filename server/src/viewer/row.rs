@@ -7,7 +7,7 @@ use crate::db::{Statement, args, for_rows, list_from, record};
 use crate::id::Id;
 
 pub(super) const COLUMNS: &str = "m.position, m.author_type, m.author_id, m.author_name, m.author_guest, m.client_id,
-    m.reply_to, COALESCE(t.state, m.status), t.priority, m.ask, m.deleted, m.replaced, m.attempt, m.model, m.trouble,
+    m.reply_to, COALESCE(CASE t.state WHEN 'waiting' THEN 'dispatching' ELSE t.state END, m.status), t.priority, m.ask, m.deleted, m.replaced, m.attempt, m.model, m.trouble,
     m.last_error, m.created_at, m.edited_at, m.edited_seq, m.mark, m.marked_by, m.quote_position, m.quote_text,
     m.attachments, m.tools, m.pinned, m.context, m.content, m.reasoning";
 pub(super) const TABLES: &str =

@@ -4,7 +4,7 @@ use axum::Router;
 use axum::http::header;
 use axum::routing::get;
 use bytes::Bytes;
-use cothread_app::wire::{Delta, Done, Event, Presence, Problem, Progress, Retitled, Written};
+use cothread_app::wire::{Delta, Done, Event, Presence, Problem, Progress, Retitled, ToolNews, Written};
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
@@ -14,7 +14,7 @@ use crate::together::MAX_ID_BYTES;
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Cothread", description = "Shared AI conversations: live, continued by anyone, found by meaning."),
-    components(schemas(Problem, Delta, Done, Progress, Retitled, Presence, Written))
+    components(schemas(Problem, Delta, Done, Progress, Retitled, Presence, ToolNews, Written))
 )]
 struct Base;
 

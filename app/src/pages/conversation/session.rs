@@ -276,6 +276,8 @@ impl Session {
             Event::Reset {} => self.workspace.actions.run(self.reload(None)),
             Event::Ready {} => outbox::hurry(self),
             Event::Text(_)
+            | Event::ToolStart(_)
+            | Event::ToolResult(_)
             | Event::Annotation(_)
             | Event::Memory {}
             | Event::Presence(_)

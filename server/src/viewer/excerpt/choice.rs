@@ -167,7 +167,7 @@ impl Choice {
         const ENTRIES: &str = "INSERT INTO excerpt_entries (share_id, position, seq, as_of, waiting) {rows}";
         const CHANGED: &str = "SELECT DISTINCT subject FROM changes
             WHERE conversation = $1 AND seq > $2 AND kind IN ('text', 'import', 'state')";
-        sql!(EXCERPT, share, self.rules.seal(&site.vault)?, self.follows_after).run(&mut *tx).await?;
+        sql!(EXCERPT, share, site.vault.seal_json(&self.rules)?, self.follows_after).run(&mut *tx).await?;
         let shown = self.positions.iter().map(|position| (*position, false));
         let entries = shown.chain(self.awaited.iter().map(|position| (*position, true))).zip(1..);
         let rows: Vec<_> =

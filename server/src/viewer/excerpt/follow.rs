@@ -150,11 +150,11 @@ impl Follower<'_> {
             return Ok(Some(false));
         }
         let sealed: String = sql!(LOAD, share).one(&mut *self.tx).await?;
-        let Some(mut rules) = Rules::unseal(self.vault, &sealed) else { return Ok(None) };
+        let Some(mut rules) = self.vault.unseal_json::<Rules>(&sealed) else { return Ok(None) };
         match rules.hide(&*secrets) {
             false => Ok(Some(false)),
             true if rules.masks.len() > MAX_MASKS => Ok(None),
-            true => Ok(sql!(STORE, share, rules.seal(self.vault)?).run(&mut *self.tx).await.map(|_| Some(true))?),
+            true => Ok(sql!(STORE, share, self.vault.seal_json(&rules)?).run(&mut *self.tx).await.map(|_| Some(true))?),
         }
     }
 }

@@ -12,7 +12,6 @@ use crate::clock;
 use crate::headline::headline;
 use crate::id::Id;
 use crate::problem::{Problem, Result};
-use crate::secrets::Vault;
 use crate::viewer::MessageRow;
 
 pub const MAX_MASKS: usize = 5000;
@@ -29,14 +28,6 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub fn seal(&self, vault: &Vault) -> Result<String> {
-        vault.seal(&serde_json::to_string(self)?)
-    }
-
-    pub fn unseal(vault: &Vault, sealed: &str) -> Option<Self> {
-        serde_json::from_str(&vault.unseal(sealed)?).ok()
-    }
-
     /// Adds masks for those of `secrets` that are neither hidden nor revealed yet, and returns whether there were any.
     pub fn hide<'a>(&mut self, secrets: impl IntoIterator<Item = &'a Secret>) -> bool {
         let mut settled: HashSet<&String> = self.masks.iter().chain(&self.reveal).collect();

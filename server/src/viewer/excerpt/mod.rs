@@ -39,7 +39,7 @@ async fn lens(site: &Site, share: Id) -> Result<Arc<Lens>> {
     let load = async {
         let sealed = sql!("SELECT sealed_rules FROM excerpts WHERE share_id = $1", share).optional(&site.db).await?;
         // Under another secret key the masks can't be read, so nothing is shown.
-        let rules = sealed.and_then(|sealed: String| Rules::unseal(&site.vault, &sealed));
+        let rules = sealed.and_then(|sealed: String| site.vault.unseal_json::<Rules>(&sealed));
         Lens::new(rules.ok_or_else(Problem::dead_link)?).await.map(Arc::new)
     };
     LENSES.get_or_insert_async(&(share, version.ok_or_else(Problem::dead_link)?), load).await

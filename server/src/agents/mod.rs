@@ -1,0 +1,83 @@
+//! Agents: a model with instructions, tools and limits. Every account can use every agent.
+
+mod routes;
+
+use cothread_app::wire::{AgentFields, Choice};
+pub use routes::routes;
+
+use crate::db::{Db, record, sql};
+use crate::id::Id;
+use crate::mentions;
+use crate::problem::{Problem, Result};
+
+/// The migration makes it, and it can't be deleted.
+pub const DEFAULT: Id = Id(1);
+const SELECT: &str = "SELECT a.id, a.owner, u.name, COALESCE(u.admin, TRUE), a.fields FROM agents a LEFT JOIN users u ON u.id = a.owner";
+
+pub struct Agent {
+    pub id: Id,
+    pub owner: Option<Id>,
+    owner_name: Option<String>,
+    by_admin: bool,
+    pub fields: AgentFields,
+}
+
+record! {
+    struct Row {
+        id: Id,
+        owner: Option<Id>,
+        owner_name: Option<String>,
+        by_admin: bool,
+        fields: String,
+    }
+}
+
+impl TryFrom<Row> for Agent {
+    type Error = Problem;
+
+    fn try_from(Row { id, owner, owner_name, by_admin, fields }: Row) -> Result<Self> {
+        Ok(Self { id, owner, owner_name, by_admin, fields: serde_json::from_str(&fields)? })
+    }
+}
+
+impl Agent {
+    pub async fn find(db: &Db, id: Id) -> Result<Self> {
+        sql!(format!("{SELECT} WHERE a.id = $1"), id).optional::<Row>(db).await?.ok_or_else(Problem::not_found)?.try_into()
+    }
+
+    /// The default one first.
+    pub async fn all(db: &Db) -> Result<Vec<Self>> {
+        let rows: Vec<Row> = sql!(format!("{SELECT} ORDER BY a.owner IS NOT NULL, a.folded_name")).all(db).await?;
+        rows.into_iter().map(Self::try_from).collect()
+    }
+
+    /// One that was deleted gives way to the default.
+    pub async fn of(db: &Db, conversation: Id) -> Result<Self> {
+        let text = format!("{SELECT} WHERE a.id IN ($2, (SELECT agent FROM conversations WHERE id = $1)) ORDER BY a.id DESC LIMIT 1");
+        sql!(text, conversation, DEFAULT).one::<Row>(db).await?.try_into()
+    }
+
+    /// The first agent that a question mentions.
+    pub async fn mentioned_in(db: &Db, question: &str) -> Result<Option<Self>> {
+        let names: Vec<(Id, String)> = sql!("SELECT id, folded_name FROM agents").all(db).await?;
+        match mentions::named(&mentions::mention_tails(question), &names).first() {
+            Some(id) => Self::find(db, *id).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// Whether nobody but this person and the admins has a say in what it is told.
+    pub fn is_trusted_by(&self, person: Id) -> bool {
+        self.by_admin || self.owner == Some(person)
+    }
+
+    pub fn choice(&self) -> Choice {
+        Choice { id: self.id.to_string(), name: self.fields.name.clone(), description: self.fields.description.clone() }
+    }
+}
+
+/// The id of an agent that a request names.
+pub async fn existing(db: &Db, id: &str) -> Result<Id> {
+    let found = sql!("SELECT id FROM agents WHERE id = $1", id.parse::<Id>().ok()).optional(db).await?;
+    found.ok_or_else(|| Problem::invalid("bad_request", "`agent_id` names no agent. It may have been deleted."))
+}
