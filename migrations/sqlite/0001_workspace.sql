@@ -371,7 +371,7 @@ CREATE TABLE snapshots (
 CREATE TABLE memories (
     conversation BIGINT PRIMARY KEY,
     -- JSON.
-    folding TEXT NOT NULL,
+    folding TEXT,
     corrections TEXT NOT NULL,
     corrected_by TEXT,
     corrected_seq BIGINT NOT NULL

@@ -23,6 +23,7 @@ use crate::secrets::Vault;
 use crate::shares::Shares;
 use crate::site::Site;
 use crate::summaries::Summaries;
+use crate::tools::Sandboxes;
 use crate::turns::Turns;
 use crate::{accounts, upkeep, web};
 
@@ -56,7 +57,9 @@ pub async fn serve(options: Serve) -> Result<()> {
     let search = Search::start(hub.clone(), data_dir, options.embedding.model()).await?;
     let models = Models::new(hub.clone(), fixed, options.starter_model);
     let contexts = Contexts { hub: hub.clone(), models: models.clone(), search };
-    let turns = Turns::start(contexts.clone());
+    let turns = Turns::start(contexts.clone(), Sandboxes::start(data_dir));
+    tokio::spawn(crate::readings::keep_indexing(hub.clone()));
+    tokio::spawn(crate::learning::keep_learning(contexts.clone()));
     let summaries = Summaries::start(hub.clone(), models.clone());
     let shares = Shares::new(hub.clone());
     let router = web::router(contexts, &turns, summaries, shares.clone());

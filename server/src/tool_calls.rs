@@ -26,6 +26,7 @@ pub fn routes(site: Site) -> OpenApiRouter {
 }
 
 pub const PLAN: &str = "update_plan";
+pub const SKILL: &str = "load_skill";
 
 pub fn brief(name: &str, input: &str, at: usize, state: ToolState) -> ToolUse {
     #[derive(Default, Deserialize)]

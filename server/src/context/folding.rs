@@ -37,7 +37,8 @@ pub struct Settings {
 
 impl Settings {
     pub async fn of(on: On<'_>, conversation: Id) -> Result<Self> {
-        const TEXT: &str = "SELECT c.last_seq, m.folding, COALESCE(m.corrections, ''), m.corrected_by,
+        const TEXT: &str = "SELECT c.last_seq, COALESCE(m.folding, (SELECT folding FROM agents WHERE id = c.agent)),
+            COALESCE(m.corrections, ''), m.corrected_by,
             COALESCE(m.corrected_seq, 0) FROM conversations c LEFT JOIN memories m ON m.conversation = c.id WHERE c.id = $1";
         let (cursor, folding, corrections, corrected_by, corrected_seq): (_, Option<String>, _, _, _) =
             sql!(TEXT, conversation).one(on).await?;
@@ -45,12 +46,14 @@ impl Settings {
         Ok(Self { cursor, folding, corrections, corrected_by, corrected_seq })
     }
 
-    pub async fn store(self, tx: &mut Tx, conversation: Id) -> Result<()> {
+    /// Without `folding`, the conversation keeps what it had, which may be its agent's.
+    pub async fn store(self, tx: &mut Tx, conversation: Id, folding: Option<Folding>) -> Result<()> {
         const TEXT: &str = "INSERT INTO memories (conversation, folding, corrections, corrected_by, corrected_seq)
-            VALUES ($1, $2, $3, $4, $5) ON CONFLICT (conversation) DO UPDATE SET folding = excluded.folding,
+            VALUES ($1, $2, $3, $4, $5) ON CONFLICT (conversation) DO UPDATE SET folding = COALESCE(excluded.folding, memories.folding),
             corrections = excluded.corrections, corrected_by = excluded.corrected_by, corrected_seq = excluded.corrected_seq";
-        let Self { folding, corrections, corrected_by, corrected_seq, .. } = self;
-        sql!(TEXT, conversation, serde_json::to_string(&folding)?, corrections, corrected_by, corrected_seq)
+        let folding = folding.as_ref().map(serde_json::to_string).transpose()?;
+        let Self { corrections, corrected_by, corrected_seq, .. } = self;
+        sql!(TEXT, conversation, folding, corrections, corrected_by, corrected_seq)
             .run(tx)
             .await?;
         Ok(())

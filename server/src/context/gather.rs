@@ -8,14 +8,21 @@ use cothread_llm::estimate_tokens;
 use super::folding::{self, Fold, Settings};
 use super::lines::{self, Line, Piece, USABLE, columns};
 use super::room::{cost, fair_share, fitting};
-use super::snapshot::{CORRECTIONS, Context, EXTRACT, INSTRUCTIONS, SUMMARY, Snapshot, WRONG_MARK, labelled};
-use super::{Contexts, extract, pins};
+use super::snapshot::{Context, Snapshot};
+use super::steps::{self, PAST_RESULT_TOKENS, tokens_of};
+use super::wording::{CORRECTIONS, EXTRACT, SUMMARY, WRONG_MARK, instructions, labelled};
+use super::{Contexts, extract, learnt, pins};
+use crate::agents::Agent;
 use crate::cues;
 use crate::db::{Db, sql};
 use crate::id::Id;
 use crate::models::Model;
 use crate::problem::Result;
+use crate::viewer::outside::Readers;
 
+const LEARNT_TOKENS: usize = 2000;
+const FILE_TOKENS: usize = 32_000;
+const PAST_CALL_TOKENS: usize = 32_000;
 const EXTRACT_TOKENS: usize = 900;
 const RECALLED: usize = 5;
 const RECALL_TOKENS: usize = 2000;
@@ -27,9 +34,40 @@ const LEAST_PIECE_TOKENS: usize = 24;
 /// How far past a question to look for replies to folded ones.
 const LONGEST_QUEUE: i64 = 1000;
 
+#[derive(Clone, Copy)]
+pub struct Asking<'a> {
+    pub conversation: Id,
+    /// It may be the position after the last, for what the next context will start from.
+    pub question: i64,
+    pub agent: &'a Agent,
+    /// The asker, if nobody else can read the conversation.
+    pub private_to: Option<Id>,
+    /// False saves looking for any.
+    pub has_files: bool,
+}
+
 impl Contexts {
-    /// `question` may be the position after the last, for what the next context will start from.
-    pub async fn gather(&self, conversation: Id, question: i64, model: &Model, budget: usize) -> Result<Context> {
+    pub async fn gather(&self, asking: Asking<'_>, model: &Model, budget: usize) -> Result<Context> {
+        let mut context = self.gather_text(asking, model, budget).await?;
+        // A reply's calls and their results are kept or dropped together, in the room that the text leaves.
+        let is_whole = |at: &i64| context.snapshot.cuts.iter().all(|cut| cut.0 != *at);
+        let replies: Vec<i64> = context.recent().filter(|at| context.lines[at].used_tools).filter(is_whole).collect();
+        let mut left = if replies.is_empty() { 0 } else { budget.saturating_sub(context.tokens()).min(PAST_CALL_TOKENS) };
+        let conversation = asking.conversation;
+        for reply in replies.into_iter().rev() {
+            let calls = steps::load(&self.hub.site.db, Readers::AllOf(conversation), conversation, vec![reply]).await?;
+            let tokens: usize = steps::replay(&calls, "", PAST_RESULT_TOKENS, usize::MAX).0.iter().map(tokens_of).sum();
+            if (1..=left).contains(&tokens) {
+                left -= tokens;
+                context.snapshot.with_calls.push(reply);
+                context.calls.insert(reply, calls);
+            }
+        }
+        Ok(context)
+    }
+
+    async fn gather_text(&self, asking: Asking<'_>, model: &Model, budget: usize) -> Result<Context> {
+        let Asking { conversation, question, agent, private_to, has_files } = asking;
         let db = &self.hub.site.db;
         // Read first, so that a message edited while the rest is read counts as edited since.
         let settings = Settings::of(db.into(), conversation).await?;
@@ -42,7 +80,7 @@ impl Contexts {
             temperature: model.temperature(),
             window: model.window(),
             folding: settings.folding,
-            instructions: INSTRUCTIONS.to_owned(),
+            instructions: instructions(&agent.fields),
             folded_through: unfolded.folded_through,
             question: unfolded
                 .known
@@ -57,8 +95,12 @@ impl Contexts {
             recent: Vec::new(),
             cuts: Vec::new(),
             recalled: Vec::new(),
+            with_calls: Vec::new(),
+            learnt: Vec::new(),
+            files: Vec::new(),
         };
-        let mut context = Context { snapshot, settings, lines: std::mem::take(&mut unfolded.known), summary: None };
+        let (lines, (summary, calls, learnt, files)) = (std::mem::take(&mut unfolded.known), Default::default());
+        let mut context = Context { snapshot, settings, lines, summary, calls, learnt, files };
 
         // The question is always taken whole. Each layer gets a share of what it leaves, and recent messages the rest.
         let room = budget.saturating_sub(context.tokens());
@@ -70,11 +112,21 @@ impl Contexts {
                 Some((through, seq, share(&text, SUMMARY, room / 4))).filter(|(.., bytes)| *bytes > 0);
             context.summary = Some(text);
         }
+        if agent.fields.memory {
+            context.learnt = learnt::choose(db, conversation, agent.id, private_to, LEARNT_TOKENS.min(room / 10)).await?;
+            context.snapshot.learnt = context.learnt.iter().map(|(id, _)| *id).collect();
+        }
+        if has_files {
+            let asked = context.snapshot.question.map_or("", |position| &context.lines[&position].content);
+            context.snapshot.files = self.choose_files(conversation, question, asked, FILE_TOKENS.min(room * 2 / 5)).await?;
+            context.word_files(&self.hub.site, conversation).await?;
+        }
         let left = budget.saturating_sub(context.tokens());
         if context.snapshot.folded_through == 0 && context.take_recent(&unfolded.recent, left, false) {
             return Ok(context);
         }
 
+        let room = room.min(left * 3 / 2);
         let pinned = pins::before(db, conversation, question, None).await?;
         let pin_room = pinned.iter().map(|line| cost(&labelled(Layer::Pinned, line, line.whole()))).sum::<usize>();
         let pin_room = (pin_room + pinned.len() * 4).min(room / 4);
@@ -92,8 +144,10 @@ impl Contexts {
         }
         let pinned = pinned.into_iter().filter(|line| !context.holds(line.position)).map(|line| (line, 0)).collect();
         context.snapshot.pinned = context.take_pieces(Layer::Pinned, pinned, pin_room);
-        let recalled = self.recall(conversation, &context, &unfolded.recent).await?;
-        context.snapshot.recalled = context.take_pieces(Layer::Recalled, recalled, recall_room);
+        if agent.fields.recall {
+            let recalled = self.recall(conversation, &context, &unfolded.recent).await?;
+            context.snapshot.recalled = context.take_pieces(Layer::Recalled, recalled, recall_room);
+        }
         Ok(context)
     }
 

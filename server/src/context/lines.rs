@@ -9,7 +9,9 @@ use crate::db::{Statement, args, for_rows, record};
 use crate::id::Id;
 
 /// Leaves out summaries, what is deleted, replaced, cancelled or empty, and replies that failed or are unfinished.
-pub const USABLE: &str = "NOT m.replaced AND m.content <> '' AND (m.trouble IS NULL OR m.trouble <> 'cancelled')
+/// A reply that was stopped among its tool calls has work to go on from, even with no text.
+pub const USABLE: &str = "NOT m.replaced AND (m.content <> '' OR m.status = 'stopped' AND m.tools IS NOT NULL)
+    AND (m.trouble IS NULL OR m.trouble <> 'cancelled')
     AND (m.author_type = 'human' OR m.author_type = 'agent' AND m.status IN ('sent', 'stopped'))";
 
 record! {
@@ -26,6 +28,7 @@ record! {
         pub quote_position: Option<i64>,
         pub passage: Option<String>,
         pub attachments: Option<String>,
+        pub used_tools: bool,
         /// Empty once deleted.
         pub content: String,
     }
@@ -41,7 +44,8 @@ pub fn columns(chars: Option<usize>) -> String {
     // A guest chooses their own name, so the model is told that they are one.
     format!(
         "m.position, m.author_type, CASE WHEN m.author_guest THEN m.author_name || ' (guest)' ELSE m.author_name END,
-        m.reply_to, m.edited_seq, m.created_at, m.mark, {USABLE}, m.quote_position, m.quote_text, m.attachments, {content}"
+        m.reply_to, m.edited_seq, m.created_at, m.mark, {USABLE}, m.quote_position, m.quote_text, m.attachments,
+        m.tools IS NOT NULL, {content}"
     )
 }
 
@@ -108,14 +112,14 @@ impl Line {
         &self.content[self.content.floor_char_boundary(start)..self.content.floor_char_boundary(end)]
     }
 
-    /// What a person sent along with their text.
+    /// What came along with the text. The files that a reply made are named by its tools' results.
     pub fn enclosures(&self) -> String {
         let passage = self.passage.iter().filter(|passage| !passage.is_empty());
         let passage =
             passage.map(|passage| format!("\n\n[Quoting an earlier message]\n> {}", passage.replace('\n', "\n> ")));
-        let files = self.attachments.iter().flat_map(|json| serde_json::from_str::<Vec<Attachment>>(json)).flatten();
+        let files = self.attachments.iter().filter(|_| !self.is_reply()).flat_map(|json| serde_json::from_str::<Vec<Attachment>>(json)).flatten();
         passage
-            .chain(files.map(|file| format!("\n\n[Attached for people; you can't open it: {}]", file.name)))
+            .chain(files.map(|file| format!("\n\n[Attached: {}]", file.name)))
             .collect()
     }
 }

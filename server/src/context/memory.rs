@@ -18,9 +18,8 @@ pub async fn read_memory(State(contexts): State<Contexts>, viewer: Collaborator)
 }
 
 async fn describe(contexts: &Contexts, viewer: &Collaborator) -> Result<Json<Memory>> {
-    let (conversation, next, model) =
-        (viewer.conversation(), viewer.last_position + 1, contexts.models.current().await?);
-    let context = contexts.gather(conversation, next, &model, model.prompt_budget()).await?;
+    let (conversation, next) = (viewer.conversation(), viewer.last_position + 1);
+    let context = contexts.as_usual(conversation, next).await?;
     let pinned = pins::before(&contexts.hub.site.db, conversation, next, Some(1000)).await?.into_iter().rev();
     let summary = format!("{}\n{}", context.summary.as_deref().unwrap_or_default(), context.extract().0);
     Ok(Json(Memory {
@@ -29,7 +28,7 @@ async fn describe(contexts: &Contexts, viewer: &Collaborator) -> Result<Json<Mem
         written_through: context.snapshot.fold.map_or(0, |(through, ..)| through),
         pinned: pinned.map(|line| Pinned { position: line.position, title: headline(&line.content) }).collect(),
         tokens: context.tokens() as u32,
-        window: model.window(),
+        window: context.snapshot.window,
         folding: context.settings.folding,
         version: context.settings.corrected_seq,
         corrected_by: context.settings.corrected_by,
@@ -53,7 +52,7 @@ pub async fn change_memory(
     let mut settings = Settings::of((&mut edit.tx).into(), conversation).await?;
     let seq = edit.record(conversation, Change::Memory, 0);
     if let Some(folding) = fields.folding {
-        settings.folding = folding::checked(folding)?;
+        folding::checked(folding)?;
         edit.summarise_at(conversation, edit.last_position(conversation) + 1);
     }
     if let Some(text) = fields.corrections.as_deref().map(str::trim).filter(|text| *text != settings.corrections) {
@@ -67,7 +66,7 @@ pub async fn change_memory(
         settings.corrected_by = (!text.is_empty()).then(|| viewer.caller.vouched_name());
         (settings.corrections, settings.corrected_seq) = (text.to_owned(), seq);
     }
-    settings.store(&mut edit.tx, conversation).await?;
+    settings.store(&mut edit.tx, conversation, fields.folding).await?;
     edit.commit().await?;
     describe(&contexts, &viewer).await
 }

@@ -1,21 +1,28 @@
 //! What the model is given: instructions, the summary, pinned, recent and recalled messages, and the question.
 
 pub mod extract;
+mod files;
 pub mod folding;
 mod gather;
+mod learnt;
 pub mod lines;
 mod memory;
 mod pins;
 pub mod room;
 mod snapshot;
+pub mod steps;
+mod wording;
 
 use cothread_app::wire::ReplyContext;
+pub use gather::Asking;
 pub use pins::MAX_PINNED;
 pub use snapshot::{Record, forget_snapshots};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use crate::agents::Agent;
 use crate::db::sql;
+use crate::id::Id;
 use crate::feed::Hub;
 use crate::models::Models;
 use crate::problem::Result;
@@ -40,7 +47,7 @@ pub fn routes(contexts: Contexts) -> OpenApiRouter {
 
 impl Contexts {
     pub async fn recorded(&self, viewer: &Collaborator, reply: i64) -> Result<Option<ReplyContext>> {
-        let context = snapshot::Context::load(&self.hub.site.db, viewer.conversation(), reply).await?;
+        let context = snapshot::Context::load(&self.hub.site, viewer.conversation(), reply, viewer.caller.id).await?;
         Ok(context.map(|context| context.describe(false)))
     }
 
@@ -54,7 +61,14 @@ impl Contexts {
         if let Some(recorded) = self.recorded(viewer, reply).await? {
             return Ok(recorded);
         }
-        let (question, model) = (message.question().unwrap_or(position), self.models.current().await?);
-        Ok(self.gather(conversation, question, &model, model.prompt_budget()).await?.describe(true))
+        Ok(self.as_usual(conversation, message.question().unwrap_or(position)).await?.describe(true))
+    }
+
+    /// What the conversation's agent would be given for a question, whoever asked it.
+    async fn as_usual(&self, conversation: Id, question: i64) -> Result<snapshot::Context> {
+        let agent = Agent::of(&self.hub.site.db, conversation).await?;
+        let model = self.models.of(&agent.fields).await?;
+        let asking = Asking { conversation, question, agent: &agent, private_to: None, has_files: true };
+        self.gather(asking, &model, model.prompt_budget()).await
     }
 }

@@ -32,10 +32,6 @@ pub struct Sent {
 }
 
 impl LiveReply {
-    pub fn new(position: i64, attempt: i64) -> Self {
-        Self { position, attempt, text: Mutex::default() }
-    }
-
     pub fn so_far(&self) -> Sent {
         let text = self.text.lock();
         let reply = (self.position, self.attempt);
@@ -71,8 +67,8 @@ impl LiveReply {
     }
 }
 
-impl ReplyText {
-    pub fn is_empty(&self) -> bool {
-        self.content.is_empty() && self.reasoning.is_empty()
+impl Sent {
+    pub fn bytes(self) -> usize {
+        self.content + self.reasoning
     }
 }

@@ -9,5 +9,5 @@ mod topic;
 
 pub use edit::{Change, Edit, call_subject};
 pub use hub::Hub;
-pub use live::LiveReply;
+pub use live::{LiveReply, ReplyText};
 pub use stream::routes;

@@ -15,18 +15,19 @@ record! {
         pub replaced: bool,
         pub deleted: bool,
         pub has_text: bool,
+        pub used_tools: bool,
     }
 }
 
 impl Reply {
     pub fn is_usable(&self) -> bool {
-        self.has_text && matches!(self.status, Status::Sent | Status::Stopped)
+        self.has_text && self.status == Status::Sent || (self.has_text || self.used_tools) && self.status == Status::Stopped
     }
 }
 
 /// By rising position.
 pub async fn replies(edit: &mut Edit, conversation: Id, question: i64) -> Result<Vec<Reply>> {
-    const TEXT: &str = "SELECT position, status, replaced, deleted, content <> '' FROM messages
+    const TEXT: &str = "SELECT position, status, replaced, deleted, content <> '', tools IS NOT NULL FROM messages
         WHERE conversation = $1 AND reply_to = $2 AND author_type = 'agent' ORDER BY position";
     Ok(sql!(TEXT, conversation, question).all(&mut edit.tx).await?)
 }

@@ -1,6 +1,7 @@
 //! Claims the turns that are ready, together, and starts a worker for each.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,12 +9,12 @@ use cothread_app::wire::{AuthorType, Status, Trouble};
 
 use super::ending::Ending;
 use super::queue::{self, Turn};
-use super::{Running, Turns, choice, lease};
-use crate::clock;
-use crate::db::sql;
-use crate::feed::{Change, Edit, LiveReply};
+use super::{Answerer, Running, Turns, choice, journal, lease};
+use crate::agents::{self, Agent};
+use crate::db::{args, for_rows, sql};
+use crate::feed::{Change, Edit, LiveReply, ReplyText};
 use crate::id::Id;
-use crate::models::Model;
+use crate::{clock, learning};
 use crate::problem::{Result, contained};
 use crate::viewer::MessageRow;
 
@@ -28,14 +29,8 @@ impl Turns {
             tokio::select! {
                 biased;
                 () = self.stopping.cancelled() => return,
-                // Finds backoffs that have ended, leases that have run out, and wake-ups that were lost.
-                _ = poll.tick() => {
-                    let due = sql!("SELECT DISTINCT conversation FROM turns WHERE due <= $1", clock::now());
-                    match due.all::<Id>(&self.hub.site.db).await {
-                        Ok(due) => self.woken.lock().extend(due),
-                        Err(error) => tracing::error!("the queue could not be read: {error}"),
-                    }
-                }
+                // Finds backoffs that have ended, leases and requests that have run out, and wake-ups that were lost.
+                _ = poll.tick() => drop(contained(self.find_due()).await),
                 () = self.any_woken.notified() => {}
             }
             let mut woken = std::mem::take(&mut *self.woken.lock());
@@ -47,15 +42,53 @@ impl Turns {
         }
     }
 
+    async fn find_due(&self) -> Result<()> {
+        const DUE: &str = "SELECT DISTINCT conversation, state = 'waiting' FROM turns WHERE due <= $1";
+        const EXPIRE: &str = "UPDATE turns SET state = 'pending' WHERE state = 'waiting' AND due <= $1";
+        let due: Vec<(Id, bool)> = sql!(DUE, clock::now()).all(&self.hub.site.db).await?;
+        if due.iter().any(|(_, waiting)| *waiting) {
+            sql!(EXPIRE, clock::now()).run(&self.hub.site.db).await?;
+        }
+        self.woken.lock().extend(due.into_iter().map(|(conversation, _)| conversation));
+        Ok(())
+    }
+
+    /// By conversation, question and asker: who answers, and whether a guest asked. A guest can't call on another agent.
+    async fn answerers(&self, turns: &[Turn]) -> Result<HashMap<(Id, i64, Id), (Arc<Answerer>, bool)>> {
+        const TEXT: &str = "SELECT v.column1, v.column2, v.column3, (SELECT agent FROM conversations WHERE id = v.column1),
+                (SELECT guest FROM users WHERE id = v.column3),
+                (SELECT content FROM messages WHERE conversation = v.column1 AND position = v.column2 AND content LIKE '%@%')
+            FROM ({rows}) v";
+        let db = &self.hub.site.db;
+        let rows = for_rows(TEXT, turns.iter().map(|turn| args![turn.conversation, turn.question, turn.asker]));
+        let (mut by_agent, mut by_turn) = (HashMap::new(), HashMap::new());
+        for (key, (chosen, guest, question)) in rows.all::<((Id, i64, Id), (Id, bool, Option<String>))>(db).await? {
+            let mentioned = match question.filter(|_| !guest) {
+                Some(question) => Agent::mentioned_in(db, &question).await?,
+                None => None,
+            };
+            let answerer = match by_agent.entry(mentioned.as_ref().map_or(chosen, |agent| agent.id)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(unknown) => {
+                    let agent = if let Some(agent) = mentioned { agent } else { Agent::of(db, key.0).await? };
+                    unknown.insert(Arc::new(Answerer { model: self.contexts.models.of(&agent.fields).await?, agent }))
+                }
+            };
+            by_turn.insert(key, (answerer.clone(), guest));
+        }
+        Ok(by_turn)
+    }
+
     async fn claim_ready(&self, conversations: HashSet<Id>, claimed: &mut Vec<Arc<Running>>) -> Result<()> {
         let is_ready = |turn: &Turn| turn.due <= clock::now();
         // Looked at without a lock first, since most wake-ups find an empty queue.
-        let heads: Vec<Turn> = queue::heads(conversations).all(&self.hub.site.db).await?;
-        let ready: Vec<Id> = heads.iter().filter(|turn| is_ready(turn)).map(|turn| turn.conversation).collect();
+        let mut heads: Vec<Turn> = queue::heads(conversations).all(&self.hub.site.db).await?;
+        heads.retain(is_ready);
+        let ready: Vec<Id> = heads.iter().map(|turn| turn.conversation).collect();
         if ready.is_empty() {
             return Ok(());
         }
-        let model = Arc::new(self.contexts.models.current().await?);
+        let mut answerers = self.answerers(&heads).await?;
         let mut edit = Edit::begin(&self.hub, ready.clone()).await?;
         let heads: Vec<Turn> = queue::heads(ready.clone()).all(&mut edit.tx).await?;
         for turn in heads.into_iter().filter(is_ready) {
@@ -64,7 +97,12 @@ impl Turns {
                 self.end(&mut edit, &turn, Ending::Failed(Trouble::Model, cause)).await?;
                 continue;
             }
-            let running = Arc::new(claim(&mut edit, &turn, &model).await?);
+            let Some((answerer, by_guest)) = answerers.remove(&(turn.conversation, turn.question, turn.asker)) else {
+                // Another turn came to the front meanwhile.
+                self.wake([turn.conversation]);
+                continue;
+            };
+            let running = Arc::new(claim(&mut edit, &turn, answerer, by_guest).await?);
             // Listed while the conversation is still held, so that a stop always finds it.
             self.running.lock().insert(turn.conversation, running.clone());
             claimed.push(running);
@@ -72,33 +110,37 @@ impl Turns {
         edit.commit().await?;
         for running in claimed.drain(..) {
             self.hub.go_live(running.conversation, running.reply.clone());
-            tokio::spawn(self.clone().work(running, model.clone()));
+            tokio::spawn(self.clone().work(running));
         }
         Ok(())
     }
 }
 
-async fn claim(edit: &mut Edit, turn: &Turn, model: &Model) -> Result<Running> {
+async fn claim(edit: &mut Edit, turn: &Turn, answerer: Arc<Answerer>, by_guest: bool) -> Result<Running> {
     const TAKE: &str =
-        "UPDATE turns SET state = 'dispatching', attempts = attempts + 1, reply = $3, lease = $4, due = $5
-        WHERE conversation = $1 AND question = $2";
+        "UPDATE turns SET state = 'dispatching', attempts = attempts + 1, reply = $3, lease = $4, due = $5,
+        paused = FALSE WHERE conversation = $1 AND question = $2";
     const RESTART: &str =
-        "UPDATE messages SET status = 'streaming', attempt = attempt + 1, content = '', reasoning = '',
-            last_error = NULL, trouble = NULL, replaced = FALSE, author_name = $3, model = $3
+        "UPDATE messages SET status = 'streaming', attempt = attempt + $5, content = $6, reasoning = $7,
+            last_error = NULL, trouble = NULL, replaced = FALSE, author_name = $3, model = $4
         WHERE conversation = $1 AND position = $2 RETURNING attempt";
     let Turn { conversation, question, .. } = *turn;
     edit.record(conversation, Change::State, question);
     let earlier = choice::replies(edit, conversation, question).await?;
-    // A retry keeps the reply's position and starts its text again.
-    let failed =
-        earlier.iter().rfind(|reply| reply.status == Status::Failed && !reply.deleted).map(|reply| reply.position);
-    let (position, attempt) = match turn.reply.or(failed) {
+    let Answerer { agent, model } = &*answerer;
+    let author = if agent.id == agents::DEFAULT { model.name() } else { &agent.fields.name };
+    // A retry keeps the reply's position and starts its text again, unless that would hide what its tools did.
+    let failed = earlier.iter().rfind(|reply| reply.status == Status::Failed && !reply.deleted && !reply.used_tools);
+    let (begun, mut text) = (turn.reply.or(failed.map(|reply| reply.position)), ReplyText::default());
+    let (position, attempt) = match begun {
         Some(position) => {
             if turn.reply.is_none() {
                 edit.reopen(conversation, position).await?;
             }
+            text = journal::text_of_steps(edit, conversation, position).await?;
             edit.record(conversation, Change::Text, position);
-            (position, sql!(RESTART, conversation, position, model.name()).one(&mut edit.tx).await?)
+            let restart = sql!(RESTART, conversation, position, author, model.name(), i64::from(!turn.paused), &text.content, &text.reasoning);
+            (position, restart.one(&mut edit.tx).await?)
         }
         None => {
             let mut reply = MessageRow {
@@ -106,7 +148,7 @@ async fn claim(edit: &mut Edit, turn: &Turn, model: &Model) -> Result<Running> {
                 status: Status::Streaming,
                 attempt: 1,
                 model: Some(model.name().to_owned()),
-                ..MessageRow::new(AuthorType::Agent, model.name().to_owned(), String::new())
+                ..MessageRow::new(AuthorType::Agent, author.to_owned(), String::new())
             };
             edit.append(conversation, &mut reply, Change::State, None);
             (reply.position, reply.attempt)
@@ -115,6 +157,9 @@ async fn claim(edit: &mut Edit, turn: &Turn, model: &Model) -> Result<Running> {
     choice::choose(edit, conversation, &earlier, position).await?;
     let lease = Id::random();
     sql!(TAKE, conversation, question, position, lease, clock::after(lease::LIFE)).run(&mut edit.tx).await?;
-    let reply = Arc::new(LiveReply::new(position, attempt));
-    Ok(Running { conversation, question, lease, reply, unsaved: Default::default(), halted: Default::default() })
+    if agent.fields.memory {
+        learning::put_off(&mut edit.tx, conversation, agent.id).await?;
+    }
+    let (reply, (unsaved, halted)) = (Arc::new(LiveReply { position, attempt, text: text.into() }), Default::default());
+    Ok(Running { conversation, question, asker: turn.asker, by_guest, answerer, is_again: begun.is_some(), lease, reply, unsaved, halted })
 }

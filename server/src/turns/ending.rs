@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use cothread_app::wire::{Status, Trouble};
+use cothread_app::wire::{Request, Status, Trouble};
 
 use super::queue::{self, Turn};
-use super::{Turns, choice, lease};
-use crate::clock;
+use super::{Turns, choice, lease, requests};
+use crate::{clock, tool_calls};
 use crate::db::{Arg, sql};
 use crate::feed::{Change, Edit};
 use crate::id::Id;
@@ -17,7 +17,11 @@ pub enum Ending {
     /// With why the reply was cut short, if it was.
     Answered(Option<Trouble>),
     Stopped,
+    /// Stopped at one of its agent's limits.
+    Limited(Trouble, String),
     Failed(Trouble, String),
+    /// Aside, until its asker answers the request of the call with this number. Other turns go ahead.
+    Waiting(usize, Box<Request>),
     /// Back to the queue, where it holds the turns behind it.
     Backoff(Duration, String),
 }
@@ -40,11 +44,16 @@ impl Turns {
         let (question_status, reply_status, trouble, error) = match &ending {
             Ending::Answered(trouble) => (Status::Sent, Status::Sent, *trouble, None),
             Ending::Stopped => (Status::Sent, Status::Stopped, None, None),
+            Ending::Limited(trouble, notice) => (Status::Sent, Status::Stopped, Some(*trouble), Some(notice.as_str())),
+            Ending::Waiting(..) => (Status::Pending, Status::Streaming, None, None),
             Ending::Failed(trouble, error) => (Status::Failed, Status::Failed, Some(*trouble), Some(error.as_str())),
             Ending::Backoff(_, error) => (Status::Pending, Status::Streaming, None, Some(error.as_str())),
         };
         let paused = if let Ending::Backoff(wait, _) = ending {
             sql!(REQUEUE, conversation, question, clock::after(wait)).run(&mut edit.tx).await?;
+            true
+        } else if let Ending::Waiting(number, request) = &ending {
+            requests::open(edit, turn, *number, request.clone()).await?;
             true
         } else {
             const DEQUEUE: &str = "DELETE FROM turns WHERE conversation = $1 AND question = $2";
@@ -53,17 +62,18 @@ impl Turns {
         };
         // The question goes first, so that whoever sees `done` has already seen how it ended.
         let failure = trouble.filter(|_| question_status == Status::Failed);
-        set_status(edit, conversation, question, question_status, failure, error).await?;
+        set_status(edit, conversation, question, question_status, failure, error.filter(|_| question_status != Status::Sent)).await?;
         edit.record(conversation, Change::State, question);
         if let Some(reply) = turn.reply {
-            set_status(edit, conversation, reply, reply_status, trouble, error).await?;
+            let calls = set_status(edit, conversation, reply, reply_status, trouble, error).await?;
             if paused {
                 edit.record(conversation, Change::State, reply);
             } else {
+                tool_calls::close(&mut edit.tx, conversation, reply, calls.as_deref()).await?;
                 edit.record(conversation, Change::Text, reply);
                 edit.record(conversation, Change::Done, reply);
             }
-            if matches!(ending, Ending::Stopped | Ending::Failed(..)) {
+            if matches!(ending, Ending::Stopped | Ending::Limited(..) | Ending::Failed(..)) {
                 choice::fall_back_to_earlier_reply(edit, conversation, question).await?;
             }
         }
@@ -88,6 +98,7 @@ impl Turns {
     }
 }
 
+/// Returns the message's list of tool calls.
 async fn set_status(
     edit: &mut Edit,
     conversation: Id,
@@ -95,9 +106,8 @@ async fn set_status(
     status: Status,
     trouble: Option<Trouble>,
     error: Option<&str>,
-) -> Result<()> {
-    const TEXT: &str =
-        "UPDATE messages SET status = $3, trouble = $4, last_error = $5 WHERE conversation = $1 AND position = $2";
-    sql!(TEXT, conversation, position, status, Arg::name_of(trouble), error).run(&mut edit.tx).await?;
-    Ok(())
+) -> Result<Option<String>> {
+    const TEXT: &str = "UPDATE messages SET status = $3, trouble = $4, last_error = $5
+        WHERE conversation = $1 AND position = $2 RETURNING tools";
+    Ok(sql!(TEXT, conversation, position, status, Arg::name_of(trouble), error).optional(&mut edit.tx).await?.flatten())
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Running, Turns};
+use super::{Answerer, Running, Turns};
 use crate::clock;
 use crate::context::Record;
 use crate::db::{args, for_rows};
@@ -68,14 +68,21 @@ impl Turns {
     }
 }
 
-/// Writes the text and the context snapshot of turns whose leases hold. Returns, for each, its size and its snapshot.
+/// Writes the text, the context snapshot and the usage of turns whose leases hold. Returns, for each, its size and its snapshot.
 pub(super) async fn save(edit: &mut Edit, turns: &[&Arc<Running>]) -> Result<Vec<(usize, Option<Record>)>> {
     const TEXT: &str = "UPDATE messages SET content = v.column3, reasoning = v.column4,
         context = COALESCE(v.column5, context) FROM ({rows}) v WHERE conversation = v.column1 AND position = v.column2";
     const SNAPSHOT: &str = "INSERT INTO snapshots (conversation, reply, snapshot) {rows}
         ON CONFLICT (conversation, reply) DO UPDATE SET snapshot = excluded.snapshot";
-    let (mut texts, mut snapshots, mut saved) = (Vec::new(), Vec::new(), Vec::new());
+    const USAGE: &str = "INSERT INTO usage (conversation, position, user_id, by_guest, agent, model, input, output, at) {rows}
+        ON CONFLICT (conversation, position) DO UPDATE SET input = excluded.input, output = excluded.output";
+    let (mut texts, mut snapshots, mut usages, mut saved) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for turn in turns {
+        let (tokens, Answerer { agent, model }) = (turn.tokens(), &*turn.answerer);
+        if tokens.total() > 0 {
+            let (reply, name, now) = (turn.reply.position, &agent.fields.name, clock::now());
+            usages.push(args![turn.conversation, reply, turn.asker, turn.by_guest, name, model.name(), tokens.input, tokens.output, now]);
+        }
         let (text, snapshot) = (turn.reply.text.lock().clone(), turn.unsaved.lock().snapshot.clone());
         snapshots.extend(snapshot.iter().map(|record| args![turn.conversation, turn.reply.position, &record.snapshot]));
         let usage = snapshot.as_ref().map(|record| record.usage.clone());
@@ -84,5 +91,6 @@ pub(super) async fn save(edit: &mut Edit, turns: &[&Arc<Running>]) -> Result<Vec
     }
     for_rows(TEXT, texts).run(&mut edit.tx).await?;
     for_rows(SNAPSHOT, snapshots).run(&mut edit.tx).await?;
+    for_rows(USAGE, usages).run(&mut edit.tx).await?;
     Ok(saved)
 }

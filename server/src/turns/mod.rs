@@ -1,10 +1,14 @@
 //! Turns: the durable queue of questions, and the workers that answer them one at a time for each conversation.
 
+mod calling;
 mod choice;
 mod dispatch;
 mod ending;
+mod journal;
 mod lease;
 mod queue;
+mod relay;
+mod requests;
 mod routes;
 mod worker;
 
@@ -14,16 +18,21 @@ use std::sync::Arc;
 
 use axum::extract::FromRef;
 pub use choice::fall_back_to_earlier_reply;
+use cothread_llm::estimate_tokens;
 use parking_lot::Mutex;
 pub use queue::enqueue;
 pub use routes::routes;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
+use crate::agents::Agent;
 use crate::context::{Contexts, Record};
 use crate::feed::{Hub, LiveReply};
 use crate::id::Id;
+use crate::models::Model;
 use crate::site::state_with_site;
+use crate::tools::Sandboxes;
+use crate::usage::Tokens;
 
 #[derive(Clone)]
 pub struct Turns(Arc<Workers>);
@@ -31,7 +40,8 @@ state_with_site!(Turns, |turns| turns.hub.site);
 
 pub struct Workers {
     pub hub: Hub,
-    contexts: Contexts,
+    pub contexts: Contexts,
+    pub sandboxes: Sandboxes,
     running: Mutex<HashMap<Id, Arc<Running>>>,
     /// Conversations whose queue may have a turn ready.
     woken: Mutex<HashSet<Id>>,
@@ -39,10 +49,21 @@ pub struct Workers {
     stopping: CancellationToken,
 }
 
+/// Who answers a turn.
+struct Answerer {
+    agent: Agent,
+    model: Model,
+}
+
 /// A turn that this node has claimed.
 struct Running {
     conversation: Id,
     question: i64,
+    asker: Id,
+    by_guest: bool,
+    answerer: Arc<Answerer>,
+    /// Its reply is one that an earlier attempt began.
+    is_again: bool,
     /// Every write for this turn checks that the queue still holds this lease.
     lease: Id,
     reply: Arc<LiveReply>,
@@ -55,6 +76,20 @@ struct Running {
 struct Unsaved {
     snapshot: Option<Record>,
     saved_bytes: usize,
+    /// What the reply's finished model calls have used.
+    tokens: Tokens,
+    /// For the call under way: an estimate of its input, and how long the reply's text and reasoning were before it.
+    calling: Option<(usize, usize, usize)>,
+}
+
+impl Running {
+    /// With an estimate for a call under way, once that has written something.
+    fn tokens(&self) -> Tokens {
+        let (text, unsaved) = (self.reply.text.lock(), self.unsaved.lock());
+        let Some((input, content, reasoning)) = unsaved.calling else { return unsaved.tokens };
+        let output = estimate_tokens(&text.content[content..]) + estimate_tokens(&text.reasoning[reasoning..]);
+        unsaved.tokens + Tokens { input: if output > 0 { input as i64 } else { 0 }, output: output as i64 }
+    }
 }
 
 impl Deref for Turns {
@@ -72,10 +107,10 @@ impl FromRef<Turns> for Hub {
 }
 
 impl Turns {
-    pub fn start(contexts: Contexts) -> Self {
+    pub fn start(contexts: Contexts, sandboxes: Sandboxes) -> Self {
         let (running, woken, any_woken, stopping) = Default::default();
         let turns =
-            Self(Arc::new(Workers { hub: contexts.hub.clone(), contexts, running, woken, any_woken, stopping }));
+            Self(Arc::new(Workers { hub: contexts.hub.clone(), contexts, sandboxes, running, woken, any_woken, stopping }));
         tokio::spawn(turns.clone().dispatch());
         tokio::spawn(turns.clone().keep_leases());
         turns

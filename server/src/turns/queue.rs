@@ -7,7 +7,7 @@ use crate::feed::Edit;
 use crate::id::Id;
 use crate::problem::Result;
 
-const COLUMNS: &str = "conversation, question, asker, attempts, reply, lease, due";
+const COLUMNS: &str = "conversation, question, asker, attempts, reply, lease, paused, due";
 
 record! {
     pub struct Turn {
@@ -19,6 +19,8 @@ record! {
         pub reply: Option<i64>,
         /// Set while it is being dispatched.
         pub lease: Option<Id>,
+        /// It stopped to wait for its asker.
+        pub paused: bool,
         pub due: i64,
     }
 }
@@ -32,7 +34,7 @@ pub async fn enqueue(edit: &mut Edit, questions: &[(Id, i64, Id)]) -> Result<u64
 
 /// Selects the turn that is running in each conversation, else the one that is next.
 pub fn heads(conversations: impl IntoIterator<Item = Id>) -> crate::db::Statement {
-    // 'dispatching' sorts before 'pending'.
+    // 'dispatching' sorts before 'pending', and that before 'waiting'.
     let text = format!(
         "SELECT {COLUMNS} FROM ({{rows}}) v CROSS JOIN turns t WHERE t.conversation = v.column1 AND t.question =
             (SELECT question FROM turns WHERE conversation = v.column1 ORDER BY state, priority DESC, question LIMIT 1)"

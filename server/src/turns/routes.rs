@@ -10,7 +10,7 @@ use utoipa_axum::routes;
 
 use super::ending::Ending;
 use super::queue::{self, Turn};
-use super::{Turns, choice};
+use super::{Turns, choice, requests};
 use crate::db::sql;
 use crate::feed::{Change, Edit};
 use crate::id::Id;
@@ -24,6 +24,7 @@ pub fn routes(turns: Turns) -> OpenApiRouter {
         .routes(routes!(stop))
         .routes(routes!(cancel))
         .routes(routes!(retry))
+        .routes(routes!(requests::decide))
         .routes(routes!(move_to_front))
         .routes(routes!(choose_reply))
         .routes(routes!(reply_context))

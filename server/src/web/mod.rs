@@ -21,7 +21,7 @@ use crate::shares::{self, Shares};
 use crate::summaries::{self, Summaries};
 use crate::turns::{self, Turns};
 use crate::{
-    accounts, annotations, attachments, conversations, exports, feed, forks, imports, inbox, input, mcp, messages,
+    accounts, agents, connections, learning, skills, tools, usage, annotations, attachments, conversations, exports, feed, forks, imports, inbox, input, mcp, messages,
     models, outline, search, together, tool_calls, trash,
 };
 
@@ -41,6 +41,12 @@ pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: S
         .merge(together::routes(turns.clone()))
         .merge(messages::routes(turns.clone()))
         .merge(turns::routes(turns.clone()))
+        .merge(tools::routes(turns.clone()))
+        .merge(connections::routes(turns.clone()))
+        .merge(agents::routes(hub.site.clone()))
+        .merge(skills::routes(hub.site.clone()))
+        .merge(learning::routes(hub.site.clone()))
+        .merge(usage::routes(hub.site.clone()))
         .merge(outline::routes(contexts.clone()))
         .merge(context::routes(contexts))
         .merge(summaries::routes(summaries))

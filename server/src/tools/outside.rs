@@ -1,0 +1,76 @@
+//! A connection's tools, and what their asker must agree to first.
+
+use std::time::Duration;
+
+use cothread_app::wire::{Request, RequestKind, ToolUse, Verdict};
+
+use super::{Arguments, Hindrance, Outcome, Output, Toolbox, failure};
+use crate::clock::{self, DAY};
+use crate::connections::{Connection, Refusal, Sessions};
+use crate::db::sql;
+use crate::problem::Problem;
+
+/// How long a request waits for its answer.
+pub const PATIENCE: Duration = DAY;
+
+impl Toolbox<'_> {
+    pub(super) async fn consent(
+        &self,
+        connection: &Connection,
+        tool: Option<&str>,
+        arguments: &Arguments,
+        calls: &[ToolUse],
+        number: usize,
+    ) -> Outcome<()> {
+        let action = tool.map(|tool| connection.action(tool, &arguments.0)).transpose().map_err(failure)?.unwrap_or_default();
+        let is_skip = |it: &Request| {
+            it.kind == RequestKind::Authorise && it.verdict != Some(Verdict::Granted) && it.connection_id == connection.id.to_string()
+        };
+        if connection.needs_authorising() {
+            if calls[..number].iter().filter_map(|call| call.request.as_deref()).any(is_skip) {
+                return Err(failure(format!("{} was not authorised. Go on without it.", connection.name)));
+            }
+            return Err(self.ask(RequestKind::Authorise, connection, action).await?);
+        }
+        let Some(tool) = tool else { return Ok(()) };
+        let request = calls[number].request.as_deref();
+        let is_approved = request.is_some_and(|it| it.kind != RequestKind::Authorise && it.verdict == Some(Verdict::Granted));
+        // Where anyone else has a say in what the model is told, even a read could be theirs.
+        let only_reads = connection.only_reads(tool);
+        if is_approved || only_reads && self.standing.is_private() && self.agent.is_trusted_by(self.asker) {
+            return Ok(());
+        }
+        Err(self.ask(if only_reads { RequestKind::Read } else { RequestKind::Write }, connection, action).await?)
+    }
+
+    async fn ask(&self, kind: RequestKind, connection: &Connection, action: String) -> Result<Hindrance, Problem> {
+        const OTHERS: &str = "SELECT u.name FROM members m CROSS JOIN users u
+            WHERE m.conversation = $1 AND m.user_id <> $2 AND m.expires_at > $3 AND u.id = m.user_id ORDER BY u.folded_name LIMIT 100";
+        Ok(Hindrance::Ask(Box::new(Request {
+            kind,
+            asker_id: self.asker.to_string(),
+            asker: self.standing.name.clone(),
+            connection_id: connection.id.to_string(),
+            connection: connection.name.clone(),
+            action,
+            seen_by: sql!(OTHERS, self.conversation, self.asker, clock::now()).all(&self.site().db).await?,
+            seen_more_widely: self.standing.wide,
+            expires_at: clock::rfc3339(clock::after(PATIENCE)),
+            verdict: None,
+            decided_at: None,
+        })))
+    }
+
+    pub(super) async fn call_outside(&self, connection: &Connection, tool: &str, arguments: &Arguments, sessions: &mut Sessions) -> Outcome {
+        let answer = match connection.call(self.site(), sessions, tool, &arguments.0).await {
+            Ok(answer) => answer,
+            Err(Refusal::Failed(cause)) => return Err(failure(cause)),
+            Err(Refusal::Unauthorised) => return Err(self.ask(RequestKind::Authorise, connection, tool.to_owned()).await?),
+        };
+        let mut files = Vec::new();
+        for ((media_type, bytes), number) in answer.images.into_iter().zip(1..=4) {
+            files.push(self.stage(&format!("{tool}-{number}.{}", media_type.trim_start_matches("image/")), bytes).await?);
+        }
+        Ok(Output { failed: answer.failed, files, to_look_at: true, outside: true, searchable: true, ..answer.text.into() })
+    }
+}

@@ -1,0 +1,60 @@
+//! What is true of an asker in a conversation at this moment, in one query.
+
+use crate::db::{Db, record, sql};
+use crate::id::Id;
+use crate::problem::Result;
+use crate::viewer::collaborates;
+use crate::{clock, usage};
+
+record! {
+    pub struct Standing {
+        pub name: String,
+        pub guest: bool,
+        /// They can still read the conversation.
+        pub present: bool,
+        token_limit: Option<i64>,
+        pub guest_tools: bool,
+        pub guest_budget: i64,
+        /// It is open to the workspace, or has a link.
+        pub wide: bool,
+        has_others: bool,
+        pub has_files: bool,
+        pub has_skills: bool,
+        pub has_connections: bool,
+        pub sealed_network: Option<String>,
+    }
+}
+
+impl Standing {
+    pub async fn of(db: &Db, conversation: Id, asker: Id) -> Result<Self> {
+        let any = |rows: &str| format!("(SELECT 1 FROM {rows} LIMIT 1) IS NOT NULL");
+        let text = format!(
+            "SELECT u.name, u.guest, NOT u.disabled AND {}, u.token_limit, c.guest_tools, c.guest_budget, c.open OR {}, {}, {}, {}, {},
+                (SELECT sealed_network FROM workspace)
+             FROM conversations c CROSS JOIN users u WHERE c.id = $1 AND u.id = $2",
+            collaborates("$1", "$2", "$3"),
+            any("shares WHERE conversation = $1 AND NOT expired"),
+            any("members WHERE conversation = $1 AND user_id <> $2 AND expires_at > $3"),
+            any("attachments WHERE conversation = $1 AND expires_at IS NULL"),
+            any("skills"),
+            any("connections"),
+        );
+        Ok(sql!(text, conversation, asker, clock::now()).one(db).await?)
+    }
+
+    pub fn is_private(&self) -> bool {
+        !self.wide && !self.has_others
+    }
+
+    /// Why no more tokens may be spent, if so.
+    pub async fn overdrawn(&self, db: &Db, conversation: Id, asker: Id) -> Result<Option<String>> {
+        if self.guest {
+            let budget = self.guest_budget;
+            let notice = || format!("Guests have used this conversation's budget of {budget} tokens. Its owner can raise it.");
+            return Ok((usage::of_guests(db, conversation).await? >= budget).then(notice));
+        }
+        let Some(limit) = self.token_limit else { return Ok(None) };
+        let notice = || format!("{} has used this month's limit of {limit} tokens. An admin can raise it.", self.name);
+        Ok((usage::this_month(db, asker).await? >= limit).then(notice))
+    }
+}
