@@ -58,6 +58,7 @@ fn entry(workspace: Workspace, notice: Notice) -> AnyView {
         NoticeKind::Annotation => t.annotated_yours,
         NoticeKind::Invitation => t.invited_you,
         NoticeKind::Handover => t.handed_you,
+        NoticeKind::Request => t.waits_for_you,
     };
     let href = match (notice.position, notice.annotation_id) {
         (Some(position), Some(annotation)) => {

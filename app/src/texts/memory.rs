@@ -18,6 +18,8 @@ texts! {
     folds_after: "folds after {} messages", "超过 {} 条后折叠";
     instructions: "Instructions", "指令";
     summary: "Summary", "摘要";
+    learnt: "Learnt in other conversations", "从其他对话中学到";
+    files: "Attached files", "附件";
     extract: "Extracts", "要点摘取";
     corrections: "Corrections", "更正";
     pinned: "Pinned", "已固定";

@@ -24,6 +24,7 @@ mod sharing;
 mod table;
 pub mod together;
 mod transfer;
+mod turn;
 
 pub use memory::memory;
 pub use review::review;
@@ -31,6 +32,7 @@ pub use search::search;
 pub use sharing::sharing;
 pub use table::texts;
 pub use transfer::transfer;
+pub use turn::turn;
 
 use crate::api;
 use crate::boot::{Language, boot};
@@ -91,6 +93,7 @@ pub fn explain(error: &api::Error) -> String {
         "internal" => "服务器未能完成操作。请重试；原因见服务器日志。",
         "too_large" | "too_long" => return format!("内容超出限制：{detail}"),
         "bad_file" => return format!("无法读取此文件：{detail}"),
+        "service" => return format!("外部服务出错：{detail}"),
         "provider" => return format!("模型服务出错：{detail}"),
         _ => return format!("请求未被接受：{detail}"),
     };

@@ -60,5 +60,6 @@ texts! {
     replied_to_you: "{} replied to you in", "{} 回复了你：";
     annotated_yours: "{} left you an annotation in", "{} 给你留了批注：";
     invited_you: "{} added you to", "{} 邀请你加入：";
+    waits_for_you: "{} is waiting for your answer in", "{} 正在等待你的确认：";
     handed_you: "{} made you the owner of", "{} 将对话移交给你：";
 }

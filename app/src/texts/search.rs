@@ -26,6 +26,8 @@ texts! {
     title: "Title", "标题";
     annotation: "Annotation", "批注";
     notes: "Notes", "笔记";
+    file: "Attached file", "附件";
+    tool: "Tool result", "工具结果";
     date: "Date", "时间";
     any_time: "Any time", "不限时间";
     past_day: "Past day", "一天内";

@@ -5,9 +5,9 @@ use leptos::prelude::*;
 
 use super::actions::ask_again;
 use super::session::Session;
-use crate::boot::{is_admin, my_id};
+use crate::boot::{is_admin, is_guest, my_id};
 use crate::paths;
-use crate::texts::{fill, texts};
+use crate::texts::{fill, texts, turn};
 use crate::widgets::{button, icon, progress_bar};
 use crate::wire::{Message, Status, Trouble};
 
@@ -56,6 +56,12 @@ pub fn under_text(session: Session, position: i64) -> Option<AnyView> {
         (Status::Failed, Some(Trouble::Cancelled)) => Some(note((t.cancelled, retry(t.ask_again)).into_any())),
         // A failure shows on the reply, unless an earlier reply has taken that one's place.
         (Status::Failed, _) if !message.is_reply() && shows_failed_reply(session, position) => None,
+        (_, Some(Trouble::Budget)) => Some(limit(turn().over_budget, turn().over_budget_remedy)),
+        (_, Some(Trouble::Steps)) => Some(limit(turn().too_many_steps, turn().too_many_steps_remedy)),
+        (_, Some(Trouble::Timeout)) => Some(limit(turn().timed_out, turn().timed_out_remedy)),
+        (_, Some(Trouble::Allowance)) => {
+            Some(trouble(turn().no_allowance, turn().no_allowance_remedy, retry(t.retry).into_any()))
+        }
         (Status::Failed, cause) => {
             let settings = (is_admin() && cause == Some(Trouble::Model))
                 .then(|| view! { <a href=paths::MODELS>{t.model_settings}</a> });
@@ -76,6 +82,11 @@ fn shows_failed_reply(session: Session, question: i64) -> bool {
     let is_it =
         |reply: &Message| reply.is_reply() && reply.status == Status::Failed && !reply.replaced && !reply.deleted;
     session.with_transcript(|all| all.messages().any(|reply| reply.reply_to == Some(question) && is_it(reply)))
+}
+
+/// One of the agent's own limits ended the turn.
+fn limit(title: &'static str, remedy: &str) -> AnyView {
+    trouble(title, remedy, (!is_guest()).then(|| view! { <a href="/agents">{turn().agent_settings}</a> }).into_any())
 }
 
 fn trouble(title: &'static str, cause: &str, remedies: AnyView) -> AnyView {

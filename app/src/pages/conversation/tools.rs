@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::session::Session;
 use crate::api;
-use crate::texts::{texts, transfer};
+use crate::texts::{texts, transfer, turn};
 use crate::widgets::{Task, icon};
 use crate::wire::{ToolCall, ToolState, ToolUse};
 
@@ -31,6 +31,9 @@ pub fn call(session: Session, position: i64, number: usize) -> AnyView {
 
 fn line(ToolUse { name, summary, state, .. }: ToolUse) -> AnyView {
     let (picture, class, state) = match state {
+        ToolState::Queued => (LuWrench, "state", turn().queued),
+        ToolState::Running => (LuWrench, "state", turn().running),
+        ToolState::Waiting => (LuWrench, "state", turn().waiting),
         ToolState::Done => (LuWrench, "state", ""),
         ToolState::Failed => (LuCircleAlert, "error", transfer().tool_failed),
         ToolState::Unanswered => (LuWrench, "state", transfer().no_result),

@@ -41,6 +41,8 @@ impl Filters {
             ("summary", t.summary),
             ("annotation", t.annotation),
             ("notes", t.notes),
+            ("file", t.file),
+            ("tool", t.tool),
             ("title", t.title),
         ];
         let shelves = [("", t.with_archived), ("false", t.not_archived), ("true", t.only_archived)];

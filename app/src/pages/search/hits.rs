@@ -44,6 +44,8 @@ fn option(index: usize, hit: Hit, chosen: RwSignal<usize>, go: Callback<Hit>) ->
         HitKind::Title => t.title,
         HitKind::Annotation => t.annotation,
         HitKind::Notes => t.notes,
+        HitKind::File => t.file,
+        HitKind::Tool => t.tool,
     };
     view! {
         <div

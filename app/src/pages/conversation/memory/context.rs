@@ -40,6 +40,8 @@ fn layers(context: ReplyContext) -> AnyView {
     let layer = |parts: &[ContextMessage]| {
         let name = match parts[0].layer {
             Layer::Instructions => t.instructions,
+            Layer::Learnt => t.learnt,
+            Layer::Files => t.files,
             Layer::Summary => t.summary,
             Layer::Extract => t.extract,
             Layer::Corrections => t.corrections,
