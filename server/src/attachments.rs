@@ -87,7 +87,13 @@ async fn upload(
 }
 
 /// Stores a file that no message lists yet. It is erased later unless [`attach`] gives it one.
-pub async fn stage(site: &Site, conversation: Id, maker: Id, name: &str, mut file: std::fs::File) -> Result<Attachment> {
+pub async fn stage(
+    site: &Site,
+    conversation: Id,
+    maker: Id,
+    name: &str,
+    mut file: std::fs::File,
+) -> Result<Attachment> {
     let (id, name, size) = (Id::random(), usable_name(name), file.metadata()?.len() as i64);
     file.rewind()?;
     let (file, is_text) = tokio::task::spawn_blocking(move || is_text(&file).map(|is_text| (file, is_text))).await??;

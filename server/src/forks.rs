@@ -67,7 +67,9 @@ async fn fork(
     let mut edit = Edit::of(&hub, origin).await?;
     let new = NewConversation { id, title: None, import_key: None, created_at: clock::now() };
     conversations::create(&mut edit, viewer.caller.id, &[new]).await?;
-    for text in [messages.into(), std::borrow::Cow::from(FILES), CALLS.into(), OUTSIDE.into(), STAGES.into(), LINK.into()] {
+    for text in
+        [messages.into(), std::borrow::Cow::from(FILES), CALLS.into(), OUTSIDE.into(), STAGES.into(), LINK.into()]
+    {
         sql!(text, origin, id, position).run(&mut edit.tx).await?;
     }
     tool_calls::close_all(&mut edit.tx, origin, id).await?;

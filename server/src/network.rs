@@ -36,7 +36,9 @@ impl Network {
     /// `also` are further exceptions.
     pub fn guard(&self, also: &[String]) -> Result<Guard> {
         let allowed = [&self.0.allowed_addresses, also].concat();
-        GUARDS.get_or_insert_with(&allowed, || Guard::new(&allowed).map_err(|error| Problem::invalid("bad_request", error.to_string())))
+        GUARDS.get_or_insert_with(&allowed, || {
+            Guard::new(&allowed).map_err(|error| Problem::invalid("bad_request", error.to_string()))
+        })
     }
 
     pub fn search_engine(&self) -> Option<SearchEngine> {

@@ -26,15 +26,21 @@ fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
     std::iter::from_fn(move || {
         let rest = &text[start..];
         let most = &rest[..rest.floor_char_boundary(PASSAGE_BYTES)];
-        let line_end = most.rfind('\n').or(most.rfind(' ')).filter(|at| *at > PASSAGE_BYTES / 2 && most.len() < rest.len());
+        let line_end =
+            most.rfind('\n').or(most.rfind(' ')).filter(|at| *at > PASSAGE_BYTES / 2 && most.len() < rest.len());
         let piece = line_end.map_or(most, |at| &most[..=at]);
         start += piece.len();
         (!piece.is_empty()).then_some((start - piece.len(), piece))
     })
 }
 
-pub async fn add(edit: &mut Edit, Source { conversation, position, file, name, embedded }: Source<'_>, text: &str) -> Result<()> {
-    const INSERT: &str = "INSERT INTO passages (conversation, id, position, file, name, start, created_at, text) {rows}";
+pub async fn add(
+    edit: &mut Edit,
+    Source { conversation, position, file, name, embedded }: Source<'_>,
+    text: &str,
+) -> Result<()> {
+    const INSERT: &str =
+        "INSERT INTO passages (conversation, id, position, file, name, start, created_at, text) {rows}";
     let mut rows = Vec::new();
     for (index, (start, piece)) in pieces(text).enumerate() {
         let id = edit.next_seq(conversation);

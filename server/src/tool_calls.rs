@@ -50,7 +50,8 @@ pub async fn list(tx: &mut Tx, conversation: Id, position: i64, calls: &[ToolUse
 /// For a reply that has no turn any more: the calls that were still to run never will.
 pub async fn close(tx: &mut Tx, conversation: Id, position: i64, stored: Option<&str>) -> Result<()> {
     let mut calls: Vec<ToolUse> = list_from(stored);
-    let closed = calls.iter_mut().filter(|call| call.state.is_open()).map(|call| call.state = ToolState::Unanswered).count();
+    let closed =
+        calls.iter_mut().filter(|call| call.state.is_open()).map(|call| call.state = ToolState::Unanswered).count();
     if closed > 0 { list(tx, conversation, position, &calls).await } else { Ok(()) }
 }
 

@@ -12,7 +12,8 @@ use crate::problem::{Problem, Result};
 
 /// The migration makes it, and it can't be deleted.
 pub const DEFAULT: Id = Id(1);
-const SELECT: &str = "SELECT a.id, a.owner, u.name, COALESCE(u.admin, TRUE), a.fields FROM agents a LEFT JOIN users u ON u.id = a.owner";
+const SELECT: &str =
+    "SELECT a.id, a.owner, u.name, COALESCE(u.admin, TRUE), a.fields FROM agents a LEFT JOIN users u ON u.id = a.owner";
 
 pub struct Agent {
     pub id: Id,
@@ -42,7 +43,11 @@ impl TryFrom<Row> for Agent {
 
 impl Agent {
     pub async fn find(db: &Db, id: Id) -> Result<Self> {
-        sql!(format!("{SELECT} WHERE a.id = $1"), id).optional::<Row>(db).await?.ok_or_else(Problem::not_found)?.try_into()
+        sql!(format!("{SELECT} WHERE a.id = $1"), id)
+            .optional::<Row>(db)
+            .await?
+            .ok_or_else(Problem::not_found)?
+            .try_into()
     }
 
     /// The default one first.
@@ -53,7 +58,9 @@ impl Agent {
 
     /// One that was deleted gives way to the default.
     pub async fn of(db: &Db, conversation: Id) -> Result<Self> {
-        let text = format!("{SELECT} WHERE a.id IN ($2, (SELECT agent FROM conversations WHERE id = $1)) ORDER BY a.id DESC LIMIT 1");
+        let text = format!(
+            "{SELECT} WHERE a.id IN ($2, (SELECT agent FROM conversations WHERE id = $1)) ORDER BY a.id DESC LIMIT 1"
+        );
         sql!(text, conversation, DEFAULT).one::<Row>(db).await?.try_into()
     }
 

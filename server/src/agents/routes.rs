@@ -19,7 +19,10 @@ const MAX_PER_OWNER: usize = 100;
 const MAX_INSTRUCTIONS_CHARS: usize = 20_000;
 
 pub fn routes(site: Site) -> OpenApiRouter {
-    OpenApiRouter::new().routes(routes!(list_agents, create_agent)).routes(routes!(change_agent, delete_agent)).with_state(site)
+    OpenApiRouter::new()
+        .routes(routes!(list_agents, create_agent))
+        .routes(routes!(change_agent, delete_agent))
+        .with_state(site)
 }
 
 fn may_edit(agent: &Agent, caller: &Caller) -> bool {
@@ -27,12 +30,21 @@ fn may_edit(agent: &Agent, caller: &Caller) -> bool {
 }
 
 fn describe(agent: Agent, caller: &Caller) -> wire::Agent {
-    wire::Agent { id: agent.id.to_string(), editable: may_edit(&agent, caller), owner: agent.owner_name, fields: agent.fields }
+    wire::Agent {
+        id: agent.id.to_string(),
+        editable: may_edit(&agent, caller),
+        owner: agent.owner_name,
+        fields: agent.fields,
+    }
 }
 
 async fn editable(db: &Db, caller: &Caller, id: Id) -> Result<Agent> {
     let agent = Agent::find(db, id).await?;
-    if may_edit(&agent, caller) { Ok(agent) } else { Err(Problem::forbidden("Only its owner, or an admin, can change an agent.")) }
+    if may_edit(&agent, caller) {
+        Ok(agent)
+    } else {
+        Err(Problem::forbidden("Only its owner, or an admin, can change an agent."))
+    }
 }
 
 fn checked(mut fields: AgentFields) -> Result<AgentFields> {
@@ -60,7 +72,8 @@ async fn store(db: &Db, caller: &Caller, id: Id, fields: AgentFields) -> Result<
     const STORE: &str = "INSERT INTO agents (id, owner, folded_name, fields, folding) VALUES ($1, $2, $3, $4, $5)
         ON CONFLICT (id) DO UPDATE SET folded_name = $3, fields = $4, folding = $5";
     let (fields, mut tx) = (checked(fields)?, db.write().await?);
-    let (folded, folding) = (input::fold(&fields.name), fields.folding.as_ref().map(serde_json::to_string).transpose()?);
+    let (folded, folding) =
+        (input::fold(&fields.name), fields.folding.as_ref().map(serde_json::to_string).transpose()?);
     tx.take_turns_on(DEFAULT.0).await?;
     if sql!(TAKEN, &folded, id).one(&mut tx).await? {
         return Err(Problem::conflict("name_taken", format!("Another agent or a person is called {}.", fields.name)));

@@ -35,12 +35,15 @@ pub async fn authorise(
     const INSERT: &str = "INSERT INTO authorisations (state_hash, connection, user_id, sealed, back, expires_at)
         VALUES ($1, $2, $3, $4, $5, $6)";
     let (connection, state) = (Connection::find(&site, caller.id, id).await?, new_token());
-    let (client, callback) = connection.secrets.oauth.ok_or_else(|| service_failed("This connection needs no authorising."))?;
+    let (client, callback) =
+        connection.secrets.oauth.ok_or_else(|| service_failed("This connection needs no authorising."))?;
     let (url, pending) = client.begin(&callback, &state).map_err(service_failed)?;
     let back = asked.and_then(|Json(asked)| asked.back).unwrap_or(paths::CONNECTIONS.into());
     let back = paths::within_site(&back);
     sql!("DELETE FROM authorisations WHERE expires_at < $1", clock::now()).run(&site.db).await?;
-    sql!(INSERT, hash_token(&state), id, caller.id, site.vault.seal_json(&pending)?, back, clock::after(LIFE)).run(&site.db).await?;
+    sql!(INSERT, hash_token(&state), id, caller.id, site.vault.seal_json(&pending)?, back, clock::after(LIFE))
+        .run(&site.db)
+        .await?;
     Ok(Json(Redirection { url }))
 }
 
@@ -55,11 +58,17 @@ pub struct Callback {
 
 /// Where a service sends the browser back to. It leads on to the page that the caller came from.
 #[utoipa::path(get, path = "/oauth/callback", tag = "connections", params(Callback), responses((status = 303)))]
-pub async fn finish_authorising(State(turns): State<Turns>, caller: Caller, Query(callback): Query<Callback>) -> Result<Redirect> {
+pub async fn finish_authorising(
+    State(turns): State<Turns>,
+    caller: Caller,
+    Query(callback): Query<Callback>,
+) -> Result<Redirect> {
     caller.may_write()?;
     Ok(Redirect::to(&match finish(&turns, &caller, callback).await {
         Ok(back) => back,
-        Err(problem) => format!("{}?failed={}", paths::CONNECTIONS, paths::encode(&input::shortened(&problem.to_string(), 300))),
+        Err(problem) => {
+            format!("{}?failed={}", paths::CONNECTIONS, paths::encode(&input::shortened(&problem.to_string(), 300)))
+        }
     }))
 }
 
@@ -69,15 +78,22 @@ async fn finish(turns: &Turns, caller: &Caller, Callback { state, code, iss, err
         RETURNING connection, sealed, back";
     const GRANT: &str = "INSERT INTO grants (connection, user_id, sealed_tokens) VALUES ($1, $2, $3)
         ON CONFLICT (connection, user_id) DO UPDATE SET sealed_tokens = $3";
-    let (site, stale) = (&turns.hub.site, || service_failed("This authorisation has expired, or is someone else's. Start it again."));
+    let (site, stale) =
+        (&turns.hub.site, || service_failed("This authorisation has expired, or is someone else's. Start it again."));
     let mut tx = site.db.write().await?;
-    let taken: Option<(Id, String, String)> = sql!(TAKE, hash_token(&state), caller.id, clock::now()).optional(&mut tx).await?;
+    let taken: Option<(Id, String, String)> =
+        sql!(TAKE, hash_token(&state), caller.id, clock::now()).optional(&mut tx).await?;
     tx.commit().await?;
     let (id, sealed, back) = taken.ok_or_else(stale)?;
     let mut connection = Connection::find(site, caller.id, id).await?;
-    let ((client, _), pending) = connection.secrets.oauth.as_ref().zip(site.vault.unseal_json(&sealed)).ok_or_else(stale)?;
-    let code = code.ok_or_else(|| service_failed(format!("{} gave no access: {}.", connection.name, error.unwrap_or_default())))?;
-    let tokens = client.finish(&connection.secrets.http(site).await?, pending, &code, iss.as_deref()).await.map_err(service_failed)?;
+    let ((client, _), pending) =
+        connection.secrets.oauth.as_ref().zip(site.vault.unseal_json(&sealed)).ok_or_else(stale)?;
+    let code = code
+        .ok_or_else(|| service_failed(format!("{} gave no access: {}.", connection.name, error.unwrap_or_default())))?;
+    let tokens = client
+        .finish(&connection.secrets.http(site).await?, pending, &code, iss.as_deref())
+        .await
+        .map_err(service_failed)?;
     sql!(GRANT, id, caller.id, site.vault.seal_json(&tokens)?).run(&site.db).await?;
     if let Err(refusal) = connection.list_tools(site).await {
         connection.forget_grant(site).await?;
@@ -90,7 +106,9 @@ async fn finish(turns: &Turns, caller: &Caller, Callback { state, code, iss, err
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         match refusal {
-            Refusal::Unauthorised => service_failed("The service refused the token. Authorise the connection, or check its token."),
+            Refusal::Unauthorised => {
+                service_failed("The service refused the token. Authorise the connection, or check its token.")
+            }
             Refusal::Failed(cause) => service_failed(cause),
         }
     }

@@ -45,7 +45,9 @@ pub struct Sessions(HashMap<Id, Session>);
 fn request_of<'a>(tool: &str, arguments: &'a Map<String, Value>) -> Result<(&'a str, &'a str, Option<Value>), String> {
     let text = |name: &str| arguments.get(name).and_then(Value::as_str).ok_or(format!("`{name}` is missing."));
     let body = match arguments.get("body").filter(|body| tool != GET && !body.is_null() && *body != "") {
-        Some(Value::String(json)) => Some(serde_json::from_str(json).map_err(|error| format!("`body` is not JSON: {error}."))?),
+        Some(Value::String(json)) => {
+            Some(serde_json::from_str(json).map_err(|error| format!("`body` is not JSON: {error}."))?)
+        }
         other => other.cloned(),
     };
     Ok((if tool == GET { "GET" } else { text("method")? }, text("path")?, body))
@@ -58,10 +60,19 @@ impl Connection {
             return Ok(tool.to_owned());
         }
         let (method, path, _) = request_of(tool, arguments)?;
-        Ok(format!("{method} {}", cothread_connect::resolve(&self.secrets.address, path).map_err(|error| error.to_string())?))
+        Ok(format!(
+            "{method} {}",
+            cothread_connect::resolve(&self.secrets.address, path).map_err(|error| error.to_string())?
+        ))
     }
 
-    pub async fn call(&self, site: &Site, sessions: &mut Sessions, tool: &str, arguments: &Map<String, Value>) -> Result<Answer, Refusal> {
+    pub async fn call(
+        &self,
+        site: &Site,
+        sessions: &mut Sessions,
+        tool: &str,
+        arguments: &Map<String, Value>,
+    ) -> Result<Answer, Refusal> {
         let http = self.secrets.http(site).await?;
         let token = self.token(site, &http, None).await?;
         match self.try_call(&http, token.clone(), sessions, tool, arguments).await {
@@ -74,7 +85,9 @@ impl Connection {
                 }
                 again
             }
-            Err(Refusal::Unauthorised) => Err(Refusal::Failed(format!("{} refused its token. Add it again in Settings.", self.name))),
+            Err(Refusal::Unauthorised) => {
+                Err(Refusal::Failed(format!("{} refused its token. Add it again in Settings.", self.name)))
+            }
             other => other,
         }
     }
@@ -90,7 +103,9 @@ impl Connection {
         if self.kind == ConnectionKind::Oauth {
             let (method, path, body) = request_of(tool, arguments).map_err(Refusal::Failed)?;
             let token = token.unwrap_or_default();
-            return Ok(cothread_connect::request(http, &self.secrets.address, &token, method, path, body.as_ref()).await?);
+            return Ok(
+                cothread_connect::request(http, &self.secrets.address, &token, method, path, body.as_ref()).await?
+            );
         }
         let session = match open.entry(self.id) {
             Entry::Occupied(known) => known.into_mut(),
@@ -144,13 +159,19 @@ impl Connection {
         let Some((client, _)) = &self.secrets.oauth else { return Ok(self.secrets.token.clone()) };
         let _turn = REFRESHING[(self.id.0 ^ self.person.0) as usize % REFRESHING.len()].lock().await;
         let tokens = self.tokens(site).await?.ok_or(Refusal::Unauthorised)?;
-        let is_ending = tokens.refresh.is_some() && tokens.expires_at.is_some_and(|at| at < clock::now() + EXPIRY_MARGIN_MS);
+        let is_ending =
+            tokens.refresh.is_some() && tokens.expires_at.is_some_and(|at| at < clock::now() + EXPIRY_MARGIN_MS);
         if !is_ending && refused.as_ref() != Some(&tokens.access) {
             return Ok(Some(tokens.access));
         }
         let fresh = client.refresh(http, &tokens).await.map_err(Refusal::from);
         match &fresh {
-            Ok(fresh) => drop(sql!(RENEW, self.id, self.person, site.vault.seal_json(fresh)?).run(&site.db).await.map_err(Problem::from)?),
+            Ok(fresh) => drop(
+                sql!(RENEW, self.id, self.person, site.vault.seal_json(fresh)?)
+                    .run(&site.db)
+                    .await
+                    .map_err(Problem::from)?,
+            ),
             Err(Refusal::Unauthorised) => self.forget_grant(site).await?,
             Err(Refusal::Failed(_)) => {}
         }

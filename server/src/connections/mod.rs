@@ -64,7 +64,8 @@ record! {
 impl Connection {
     /// Their own and the shared ones.
     pub async fn all_of(site: &Site, person: Id) -> Result<Vec<Self>> {
-        const TEXT: &str = "SELECT c.id, c.name, c.description, c.kind, c.owner, c.shared, c.sealed, g.user_id IS NOT NULL,
+        const TEXT: &str =
+            "SELECT c.id, c.name, c.description, c.kind, c.owner, c.shared, c.sealed, g.user_id IS NOT NULL,
                 COALESCE(g.tools, c.tools), c.read_only
             FROM connections c LEFT JOIN grants g ON g.connection = c.id AND g.user_id = $1
             WHERE c.owner = $1 OR c.shared ORDER BY c.name, c.id";
@@ -73,13 +74,24 @@ impl Connection {
             secrets: site.vault.unseal_json(&sealed).unwrap_or_default(),
             tools: if kind == ConnectionKind::Oauth { web_api_tools() } else { list_from(tools.as_deref()) },
             read_only: list_from(read_only.as_deref()),
-            id, name, description, kind, owner, shared, person, granted,
+            id,
+            name,
+            description,
+            kind,
+            owner,
+            shared,
+            person,
+            granted,
         };
         Ok(sql!(TEXT, person).all(&site.db).await?.into_iter().map(connection).collect())
     }
 
     async fn find(site: &Site, person: Id, id: Id) -> Result<Self> {
-        Self::all_of(site, person).await?.into_iter().find(|connection| connection.id == id).ok_or_else(Problem::not_found)
+        Self::all_of(site, person)
+            .await?
+            .into_iter()
+            .find(|connection| connection.id == id)
+            .ok_or_else(Problem::not_found)
     }
 
     pub fn needs_authorising(&self) -> bool {

@@ -49,9 +49,13 @@ fn address(text: &str) -> Result<String> {
 async fn secrets(site: &Site, admin: bool, base: &BaseUrl, new: NewConnection) -> Result<Secrets> {
     let invalid = |detail: &str| Problem::invalid("bad_request", detail);
     if new.kind == ConnectionKind::Command {
-        shlex::split(&new.address).filter(|words| !words.is_empty()).ok_or_else(|| invalid("The command is empty, or has an open quote."))?;
-        let variable = |line: &String| line.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.to_owned()));
-        let environment = new.environment.iter().filter(|line| !line.trim().is_empty()).map(variable).collect::<Option<_>>();
+        shlex::split(&new.address)
+            .filter(|words| !words.is_empty())
+            .ok_or_else(|| invalid("The command is empty, or has an open quote."))?;
+        let variable =
+            |line: &String| line.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.to_owned()));
+        let environment =
+            new.environment.iter().filter(|line| !line.trim().is_empty()).map(variable).collect::<Option<_>>();
         let environment = environment.ok_or_else(|| invalid("Write each variable as NAME=value."))?;
         return Ok(Secrets { address: new.address, environment, ..Secrets::default() });
     }
@@ -67,7 +71,15 @@ async fn secrets(site: &Site, admin: bool, base: &BaseUrl, new: NewConnection) -
     let client = match (new.kind, urls[1].clone().zip(urls[2].clone()), client_id) {
         (ConnectionKind::Oauth, Some((authorize_url, token_url)), Some(client_id)) => {
             let (revoke_url, scopes) = (urls[3].clone(), new.scopes);
-            Some(OAuthClient { authorize_url, token_url, revoke_url, client_id, client_secret, scopes, ..Default::default() })
+            Some(OAuthClient {
+                authorize_url,
+                token_url,
+                revoke_url,
+                client_id,
+                client_secret,
+                scopes,
+                ..Default::default()
+            })
         }
         (ConnectionKind::Oauth, ..) => return Err(invalid("A web API needs its two OAuth addresses and a client id.")),
         _ if secrets.token.is_some() => None,
@@ -113,9 +125,19 @@ async fn add_connection(
         made.list_tools(&site).await?;
     }
     let sealed = site.vault.seal_json(&made.secrets)?;
-    sql!(INSERT, made.id, caller.id, &made.name, &made.description, made.kind, made.shared, sealed, stored_list(&made.tools))
-        .run(&site.db)
-        .await?;
+    sql!(
+        INSERT,
+        made.id,
+        caller.id,
+        &made.name,
+        &made.description,
+        made.kind,
+        made.shared,
+        sealed,
+        stored_list(&made.tools)
+    )
+    .run(&site.db)
+    .await?;
     Ok((StatusCode::CREATED, Json(Connection::find(&site, caller.id, made.id).await?.describe(caller.admin))))
 }
 
@@ -131,7 +153,9 @@ async fn change_connection(
     let known = Connection::find(&site, admin.id, id).await?;
     let (shared, read_only) = (fields.shared.unwrap_or(known.shared), fields.read_only.unwrap_or(known.read_only));
     input::at_most("tools", read_only.len(), 500)?;
-    sql!("UPDATE connections SET shared = $2, read_only = $3 WHERE id = $1", id, shared, stored_list(&read_only)).run(&site.db).await?;
+    sql!("UPDATE connections SET shared = $2, read_only = $3 WHERE id = $1", id, shared, stored_list(&read_only))
+        .run(&site.db)
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

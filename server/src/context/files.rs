@@ -67,13 +67,21 @@ pub async fn worded(site: &Site, conversation: Id, shown: &Shown) -> Result<Opti
 
 impl Contexts {
     /// Oldest first. What a reply made is only named, since the model knows it.
-    pub(super) async fn choose_files(&self, conversation: Id, question: i64, asked: &str, room: usize) -> Result<Vec<Shown>> {
+    pub(super) async fn choose_files(
+        &self,
+        conversation: Id,
+        question: i64,
+        asked: &str,
+        room: usize,
+    ) -> Result<Vec<Shown>> {
         let site = &self.hub.site;
         let newest = format!("{SELECT} AND a.position <= $2 ORDER BY a.position DESC, a.name DESC LIMIT 50");
         let (mut left, mut pictures, mut files) = (room, 0, Vec::new());
         for file in sql!(newest, conversation, question).all::<File>(&site.db).await? {
             let reading = readings::read(site, file.id, &file.name).await?;
-            let Some(rest) = left.checked_sub(cost(&heading(&file, &reading.about)) + estimate_tokens(PARTLY)) else { break };
+            let Some(rest) = left.checked_sub(cost(&heading(&file, &reading.about)) + estimate_tokens(PARTLY)) else {
+                break;
+            };
             let picture = reading.is_image && file.by_person && pictures < MOST_PICTURES && rest >= PICTURE_TOKENS;
             (left, pictures) = (rest - usize::from(picture) * PICTURE_TOKENS, pictures + usize::from(picture));
             let length = if file.by_person { WHOLE_BYTES } else { 0 };
@@ -95,7 +103,8 @@ impl Contexts {
             }
         }
         let mut files: Vec<Shown> = files.into_iter().rev().map(|(shown, ..)| shown).collect();
-        let passages = if has_large && !asked.is_empty() { self.passages_about(conversation, asked).await? } else { Vec::new() };
+        let passages =
+            if has_large && !asked.is_empty() { self.passages_about(conversation, asked).await? } else { Vec::new() };
         for (file, start, text) in passages {
             let Some(shown) = files.iter_mut().find(|shown| shown.file == file) else { continue };
             let held = shown.stretches.first().filter(|first| first.0 == 0).map_or(0, |first| first.1);
@@ -121,7 +130,11 @@ impl Contexts {
             last => self.search.wait_for_passage(conversation, last).await?,
         }
         let hits = self.search.look_up(&[conversation], asked, vec![Kind::File], RECALLED_PASSAGES).await?;
-        let rows = hits.into_iter().filter_map(|(_, place)| place.err()).zip(0_i64..).map(|(id, rank)| args![conversation, id, rank]);
+        let rows = hits
+            .into_iter()
+            .filter_map(|(_, place)| place.err())
+            .zip(0_i64..)
+            .map(|(id, rank)| args![conversation, id, rank]);
         Ok(for_rows(FOUND, rows).all(db).await?)
     }
 }

@@ -53,9 +53,7 @@ impl Settings {
             corrections = excluded.corrections, corrected_by = excluded.corrected_by, corrected_seq = excluded.corrected_seq";
         let folding = folding.as_ref().map(serde_json::to_string).transpose()?;
         let Self { corrections, corrected_by, corrected_seq, .. } = self;
-        sql!(TEXT, conversation, folding, corrections, corrected_by, corrected_seq)
-            .run(tx)
-            .await?;
+        sql!(TEXT, conversation, folding, corrections, corrected_by, corrected_seq).run(tx).await?;
         Ok(())
     }
 }

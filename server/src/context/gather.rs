@@ -52,7 +52,8 @@ impl Contexts {
         // A reply's calls and their results are kept or dropped together, in the room that the text leaves.
         let is_whole = |at: &i64| context.snapshot.cuts.iter().all(|cut| cut.0 != *at);
         let replies: Vec<i64> = context.recent().filter(|at| context.lines[at].used_tools).filter(is_whole).collect();
-        let mut left = if replies.is_empty() { 0 } else { budget.saturating_sub(context.tokens()).min(PAST_CALL_TOKENS) };
+        let mut left =
+            if replies.is_empty() { 0 } else { budget.saturating_sub(context.tokens()).min(PAST_CALL_TOKENS) };
         let conversation = asking.conversation;
         for reply in replies.into_iter().rev() {
             let calls = steps::load(&self.hub.site.db, Readers::AllOf(conversation), conversation, vec![reply]).await?;
@@ -113,12 +114,14 @@ impl Contexts {
             context.summary = Some(text);
         }
         if agent.fields.memory {
-            context.learnt = learnt::choose(db, conversation, agent.id, private_to, LEARNT_TOKENS.min(room / 10)).await?;
+            context.learnt =
+                learnt::choose(db, conversation, agent.id, private_to, LEARNT_TOKENS.min(room / 10)).await?;
             context.snapshot.learnt = context.learnt.iter().map(|(id, _)| *id).collect();
         }
         if has_files {
             let asked = context.snapshot.question.map_or("", |position| &context.lines[&position].content);
-            context.snapshot.files = self.choose_files(conversation, question, asked, FILE_TOKENS.min(room * 2 / 5)).await?;
+            context.snapshot.files =
+                self.choose_files(conversation, question, asked, FILE_TOKENS.min(room * 2 / 5)).await?;
             context.word_files(&self.hub.site, conversation).await?;
         }
         let left = budget.saturating_sub(context.tokens());

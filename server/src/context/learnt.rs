@@ -10,7 +10,13 @@ use crate::viewer::outside::{Readers, read_by_all_of};
 pub const LEARNT: &str = "[Remembered from other conversations]";
 
 /// The newest items that fit and that everyone here may read. Personal ones need the conversation to be `private_to` them.
-pub async fn choose(db: &Db, conversation: Id, agent: Id, private_to: Option<Id>, room: usize) -> Result<Vec<(i64, String)>> {
+pub async fn choose(
+    db: &Db,
+    conversation: Id,
+    agent: Id,
+    private_to: Option<Id>,
+    room: usize,
+) -> Result<Vec<(i64, String)>> {
     let text = format!(
         "SELECT l.id, l.text FROM learnings l WHERE l.agent = $2 AND l.conversation <> $1
             AND (l.user_id IS NULL OR l.user_id = $3) AND {} ORDER BY l.created_at DESC, l.id LIMIT 200",

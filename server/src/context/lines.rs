@@ -117,9 +117,12 @@ impl Line {
         let passage = self.passage.iter().filter(|passage| !passage.is_empty());
         let passage =
             passage.map(|passage| format!("\n\n[Quoting an earlier message]\n> {}", passage.replace('\n', "\n> ")));
-        let files = self.attachments.iter().filter(|_| !self.is_reply()).flat_map(|json| serde_json::from_str::<Vec<Attachment>>(json)).flatten();
-        passage
-            .chain(files.map(|file| format!("\n\n[Attached: {}]", file.name)))
-            .collect()
+        let files = self
+            .attachments
+            .iter()
+            .filter(|_| !self.is_reply())
+            .flat_map(|json| serde_json::from_str::<Vec<Attachment>>(json))
+            .flatten();
+        passage.chain(files.map(|file| format!("\n\n[Attached: {}]", file.name))).collect()
     }
 }

@@ -22,8 +22,8 @@ use utoipa_axum::routes;
 
 use crate::agents::Agent;
 use crate::db::sql;
-use crate::id::Id;
 use crate::feed::Hub;
+use crate::id::Id;
 use crate::models::Models;
 use crate::problem::Result;
 use crate::search::Search;

@@ -98,7 +98,8 @@ impl Context {
             calls.entry(call.position).or_default().push(call);
         }
         let learnt = learnt::load(db, reader, &snapshot.learnt).await?;
-        let mut context = Self { snapshot, settings, lines: lines.collect(), summary, calls, learnt, files: Vec::new() };
+        let mut context =
+            Self { snapshot, settings, lines: lines.collect(), summary, calls, learnt, files: Vec::new() };
         context.word_files(site, conversation).await?;
         Ok(Some(context))
     }

@@ -44,7 +44,8 @@ pub async fn load(db: &Db, readers: Readers, conversation: Id, replies: Vec<i64>
          FROM ({{rows}}) v CROSS JOIN tool_calls t
          WHERE t.conversation = v.column1 AND t.position = v.column2 AND t.step IS NOT NULL ORDER BY t.position, t.number"
     );
-    let mut calls: Vec<Called> = for_rows(text, replies.into_iter().map(|reply| args![conversation, reply])).all(db).await?;
+    let mut calls: Vec<Called> =
+        for_rows(text, replies.into_iter().map(|reply| args![conversation, reply])).all(db).await?;
     for call in calls.iter_mut().filter(|call| call.sources.is_some()) {
         call.output += &outside::quoted(db, readers, &list_from(call.sources.as_deref())).await?;
     }
@@ -72,7 +73,8 @@ pub fn replay<'a>(calls: &[Called], text: &'a str, each: usize, room: usize) -> 
     let (mut messages, mut start) = (Vec::new(), 0);
     for step in calls.chunk_by(|call, next| call.step == next.step) {
         let end = text.floor_char_boundary(step[0].text_end as usize).max(start);
-        let asked = |call: &Called| Call { id: call.id.clone(), name: call.name.clone(), arguments: call.input.clone() };
+        let asked =
+            |call: &Called| Call { id: call.id.clone(), name: call.name.clone(), arguments: call.input.clone() };
         messages.push(ChatMessage {
             calls: step.iter().map(asked).collect(),
             reasoning: step[0].reasoning.clone().unwrap_or_default(),

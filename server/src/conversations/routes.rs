@@ -9,7 +9,6 @@ use utoipa_axum::routes;
 
 use super::titles::{self, MAX_TITLE_CHARS};
 use super::{NewConversation, access, bookmarks, create, describe_one, list, members, tags};
-use crate::{agents, clock};
 use crate::db::sql;
 use crate::feed::{Change, Edit, Hub};
 use crate::id::Id;
@@ -17,6 +16,7 @@ use crate::input::{self, Json};
 use crate::problem::{Problem, Result};
 use crate::site::Site;
 use crate::viewer::{Caller, Collaborator, Viewer};
+use crate::{agents, clock};
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
     OpenApiRouter::new()
@@ -38,7 +38,8 @@ async fn create_conversation(
     new: Option<Json<wire::NewConversation>>,
 ) -> Result<(StatusCode, Json<Conversation>)> {
     let wire::NewConversation { title, agent_id } = new.map(|Json(new)| new).unwrap_or_default();
-    let agent = OptionFuture::from(agent_id.as_deref().map(|id| agents::existing(&hub.site.db, id))).await.transpose()?;
+    let agent =
+        OptionFuture::from(agent_id.as_deref().map(|id| agents::existing(&hub.site.db, id))).await.transpose()?;
     let title = title.filter(|title| !title.trim().is_empty());
     let title = title.map(|title| input::label("title", &title, MAX_TITLE_CHARS)).transpose()?;
     let id = Id::random();

@@ -1,6 +1,8 @@
 //! Turns result rows into Rust values, column by column, in order.
 
-use cothread_app::wire::{AuthorType, ConnectionKind, Dialect, InvitationKind, Mark, NoticeKind, Role, ShareRole, Status, Trouble};
+use cothread_app::wire::{
+    AuthorType, ConnectionKind, Dialect, InvitationKind, Mark, NoticeKind, Role, ShareRole, Status, Trouble,
+};
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row as _, ValueRef};
@@ -102,7 +104,18 @@ macro_rules! stored_by_name {
 }
 pub(crate) use stored_by_name;
 
-stored_by_name!(AuthorType, ConnectionKind, Dialect, InvitationKind, Mark, NoticeKind, Role, ShareRole, Status, Trouble);
+stored_by_name!(
+    AuthorType,
+    ConnectionKind,
+    Dialect,
+    InvitationKind,
+    Mark,
+    NoticeKind,
+    Role,
+    ShareRole,
+    Status,
+    Trouble
+);
 
 /// A list as a column holds it: JSON, or NULL while it is empty.
 pub fn stored_list(items: &[impl serde::Serialize]) -> Option<String> {

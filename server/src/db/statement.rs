@@ -16,7 +16,7 @@ const ROWS_AT_ONCE: usize = 32;
 pub enum Arg {
     Int(Option<i64>),
     Float(Option<f64>),
-    Bool(bool),
+    Bool(Option<bool>),
     Text(Option<String>),
     Bytes(Option<Vec<u8>>),
 }
@@ -39,7 +39,8 @@ conversions! {
     i64 => |value| Self::Int(Some(value));
     Option<i64> => |value| Self::Int(value);
     Option<f64> => |value| Self::Float(value);
-    bool => |value| Self::Bool(value);
+    bool => |value| Self::Bool(Some(value));
+    Option<bool> => |value| Self::Bool(value);
     Option<String> => |value| Self::Text(value.map(storable));
     Option<&str> => |value| value.map(str::to_owned).into();
     String => |value| Some(value).into();

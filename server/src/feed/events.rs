@@ -53,9 +53,12 @@ impl Batch {
             changes.map(|change| change.2).filter(|subject| *subject > 0).collect::<BTreeSet<_>>().into_iter()
         };
         let call = |subject: i64| (subject >> CALL_BITS, subject & ((1 << CALL_BITS) - 1));
-        let calls = audience.tool_news(site, subjects(&[Change::ToolStart, Change::ToolResult]).map(call).collect()).await?;
+        let calls =
+            audience.tool_news(site, subjects(&[Change::ToolStart, Change::ToolResult]).map(call).collect()).await?;
         // For visitors this fails once their link is gone, which drops them.
-        let messages = audience.each(site, subjects(&[Change::Text, Change::Import, Change::State, Change::Done]).collect()).await?;
+        let messages = audience
+            .each(site, subjects(&[Change::Text, Change::Import, Change::State, Change::Done]).collect())
+            .await?;
         let messages: HashMap<i64, Message> = messages.into_iter().map(|message| (message.position, message)).collect();
         let annotations = audience.annotations(&site.db, subjects(&[Change::Annotation]).map(Id)).await?;
 
@@ -79,9 +82,13 @@ impl Batch {
                         .map(Event::Annotation)
                 }
                 Change::ToolStart | Change::ToolResult => {
-                    calls.iter().find(|news| (news.position, news.number) == call(subject)).cloned().map(|news| match change {
-                        Change::ToolStart => Event::ToolStart(Box::new(ToolNews { output: None, failed: false, ..news })),
-                        _ => Event::ToolResult(Box::new(ToolNews { input: None, ..news })),
+                    calls.iter().find(|news| (news.position, news.number) == call(subject)).cloned().map(|news| {
+                        match change {
+                            Change::ToolStart => {
+                                Event::ToolStart(Box::new(ToolNews { output: None, failed: false, ..news }))
+                            }
+                            _ => Event::ToolResult(Box::new(ToolNews { input: None, ..news })),
+                        }
                     })
                 }
                 Change::Passage | Change::Words => None,

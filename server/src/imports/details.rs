@@ -37,12 +37,13 @@ pub async fn store(
         return Ok(());
     }
     let read = |json: &serde_json::Value| folding::checked(serde_json::from_value(json.clone()).ok()?).ok();
+    let has_own = folding.is_some();
     match folding.as_ref().map_or(Some(Folding::USUAL), read) {
         Some(folding) if corrections.chars().count() <= MAX_CORRECTIONS_CHARS => {
             let (seq, corrections) = (edit.record(id, Change::Memory, 0), corrections.clone());
             let corrected_by = corrected_by.as_deref().map(|name| shortened(name, MAX_LABEL_CHARS));
             Settings { cursor: seq, folding, corrections, corrected_by, corrected_seq: seq }
-                .store(&mut edit.tx, id)
+                .store(&mut edit.tx, id, has_own.then_some(folding))
                 .await?;
         }
         _ => report.lose(entry, Loss::Memory),

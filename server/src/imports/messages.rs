@@ -17,9 +17,9 @@ use crate::db::{Arg, args, for_rows, list_from, record, sql, stored_list};
 use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::input::shortened;
-use crate::{messages, passages};
 use crate::problem::Result;
 use crate::tool_calls::{self, Calls};
+use crate::{messages, passages};
 
 record! {
     struct Stored {
@@ -165,7 +165,9 @@ impl<'a> Writer<'a> {
 
     fn list_calls(&mut self, conversation: Id, position: i64, calls: Vec<transcripts::ToolCall>) -> Option<String> {
         let mut briefs = Vec::new();
-        for (number, transcripts::ToolCall { name, input, output, failed, at, request }) in calls.into_iter().enumerate() {
+        for (number, transcripts::ToolCall { name, input, output, failed, at, request }) in
+            calls.into_iter().enumerate()
+        {
             let state = match output {
                 _ if failed => ToolState::Failed,
                 Some(_) => ToolState::Done,

@@ -113,7 +113,11 @@ pub fn cut_page<T>(rows: &mut Vec<T>, limit: i64) -> Option<&T> {
 }
 
 /// Refuses a number outside its range.
-pub fn within<T: PartialOrd + std::fmt::Display>(what: &str, value: T, range: std::ops::RangeInclusive<T>) -> Result<()> {
+pub fn within<T: PartialOrd + std::fmt::Display>(
+    what: &str,
+    value: T,
+    range: std::ops::RangeInclusive<T>,
+) -> Result<()> {
     let detail = || format!("The {what} must be from {} to {}, not {value}.", range.start(), range.end());
     if range.contains(&value) { Ok(()) } else { Err(Problem::invalid("bad_request", detail())) }
 }

@@ -54,7 +54,10 @@ async fn take_one(contexts: &Contexts) -> Result<bool> {
     let is_ready = lesson.due == 0 || idle_at <= clock::now();
     // The new time is also the lease: if this fails, it is tried again then.
     let later = if is_ready { clock::after(IDLE) } else { idle_at };
-    if sql!(CLAIM, lesson.conversation, lesson.agent, std::mem::replace(&mut lesson.due, later), later).run(db).await? > 0 && is_ready {
+    if sql!(CLAIM, lesson.conversation, lesson.agent, std::mem::replace(&mut lesson.due, later), later).run(db).await?
+        > 0
+        && is_ready
+    {
         learn(contexts, lesson).await?;
     }
     Ok(true)
@@ -72,7 +75,9 @@ async fn learn(contexts: &Contexts, lesson: Lesson) -> Result<()> {
     let Some(items) = items(contexts, &lesson).await? else { return Ok(()) };
     let mut edit = Edit::of(&contexts.hub, conversation).await?;
     for (personal, position, text) in items {
-        sql!(KEEP, Id::random(), agent, personal, conversation, position, text, clock::now(), cursor).run(&mut edit.tx).await?;
+        sql!(KEEP, Id::random(), agent, personal, conversation, position, text, clock::now(), cursor)
+            .run(&mut edit.tx)
+            .await?;
     }
     sql!(DONE, conversation, agent, lesson.last_position, lesson.due).run(&mut edit.tx).await?;
     edit.commit().await
@@ -81,7 +86,8 @@ async fn learn(contexts: &Contexts, lesson: Lesson) -> Result<()> {
 /// `None` if the model fails.
 async fn items(contexts: &Contexts, lesson: &Lesson) -> Result<Option<Vec<(bool, i64, String)>>> {
     // Only this conversation's, since what the model is told could end up in a new item.
-    const KNOWN: &str = "SELECT text FROM learnings WHERE conversation = $1 AND agent = $2 AND user_id IS NULL LIMIT 50";
+    const KNOWN: &str =
+        "SELECT text FROM learnings WHERE conversation = $1 AND agent = $2 AND user_id IS NULL LIMIT 50";
     let db = &contexts.hub.site.db;
     let agent = Agent::find(db, lesson.agent).await?;
     let (model, range) = (contexts.models.of(&agent.fields).await?, lesson.through + 1..=lesson.last_position);
@@ -89,12 +95,21 @@ async fn items(contexts: &Contexts, lesson: &Lesson) -> Result<Option<Vec<(bool,
         return Ok(Some(Vec::new()));
     }
     let lines = extract::sample(db.into(), lesson.conversation, range, MOST_MESSAGES, 8000).await?;
-    let said: Vec<String> = lines.iter().map(|line| format!("#{} {}: {}", line.position, line.speaker(), line.content)).collect();
-    let each = fair_share(said.iter().map(|line| cothread_llm::estimate_tokens(line)), model.prompt_budget().min(24_000) * 2 / 3);
+    let said: Vec<String> =
+        lines.iter().map(|line| format!("#{} {}: {}", line.position, line.speaker(), line.content)).collect();
+    let each = fair_share(
+        said.iter().map(|line| cothread_llm::estimate_tokens(line)),
+        model.prompt_budget().min(24_000) * 2 / 3,
+    );
     let said: Vec<&str> = said.iter().map(|line| fitting(line, each)).collect();
     let known = sql!(KNOWN, lesson.conversation, lesson.agent).all::<String>(db).await?.join("\n");
-    let given = format!("<known>\n{}\n</known>\n\n<messages>\n{}\n</messages>", fitting(&known, model.prompt_budget() / 6), said.join("\n\n"));
-    let answer = tokio::time::timeout(PATIENCE, model.complete(INSTRUCTIONS.into(), given, MOST_ITEMS * MAX_CHARS * 3)).await;
+    let given = format!(
+        "<known>\n{}\n</known>\n\n<messages>\n{}\n</messages>",
+        fitting(&known, model.prompt_budget() / 6),
+        said.join("\n\n")
+    );
+    let answer =
+        tokio::time::timeout(PATIENCE, model.complete(INSTRUCTIONS.into(), given, MOST_ITEMS * MAX_CHARS * 3)).await;
     let Ok(Ok(answer)) = answer else {
         tracing::warn!("an agent's model failed to learn from a conversation, and will be asked again later");
         return Ok(None);

@@ -20,7 +20,8 @@ const MAX_CHARS: usize = 500;
 
 /// Has an agent learn from a conversation once that has been idle.
 pub async fn put_off(tx: &mut Tx, conversation: Id, agent: Id) -> Result<()> {
-    const TEXT: &str = "INSERT INTO lessons (conversation, agent, through, due) SELECT $1, id, 0, $3 FROM agents WHERE id = $2
+    const TEXT: &str =
+        "INSERT INTO lessons (conversation, agent, through, due) SELECT $1, id, 0, $3 FROM agents WHERE id = $2
         ON CONFLICT (conversation, agent) DO UPDATE SET due = $3";
     sql!(TEXT, conversation, agent, clock::after(IDLE)).run(tx).await?;
     Ok(())

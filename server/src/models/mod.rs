@@ -7,7 +7,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cothread_app::wire::{AgentFields, CurrentModel, ModelSource};
-use cothread_llm::{ChatMessage, Client, Ending, Endpoint, Failure, FailureKind, Piece, Pieces, Prompt, Role, Starter, Tool};
+use cothread_llm::{
+    ChatMessage, Client, Ending, Endpoint, Failure, FailureKind, Piece, Pieces, Prompt, Role, Starter, Tool,
+};
 use futures::StreamExt;
 use parking_lot::Mutex;
 pub use providers::routes;
@@ -97,7 +99,8 @@ impl Models {
     }
 
     fn at(&self, Remote { endpoint, model, window, temperature }: Remote, source: ModelSource) -> Model {
-        let stated = self.stated_windows.lock().get(&model).copied().filter(|(_, when)| when.elapsed() < STATED_WINDOW_LIFE);
+        let stated =
+            self.stated_windows.lock().get(&model).copied().filter(|(_, when)| when.elapsed() < STATED_WINDOW_LIFE);
         let window = stated.map_or(window, |(stated, _)| window.min(stated));
         Model { name: model, window, temperature, source, backend: Backend::Remote(self.client.clone(), endpoint) }
     }
@@ -156,7 +159,12 @@ impl Model {
     }
 
     /// One answer with no tools, cut off soon after `most_bytes`.
-    pub async fn complete(&self, instructions: String, given: String, most_bytes: usize) -> std::result::Result<String, Failure> {
+    pub async fn complete(
+        &self,
+        instructions: String,
+        given: String,
+        most_bytes: usize,
+    ) -> std::result::Result<String, Failure> {
         let prompt = vec![ChatMessage::new(Role::System, instructions), ChatMessage::new(Role::User, given)];
         let (mut pieces, mut text) = (self.stream(prompt, Vec::new()), String::new());
         while text.len() <= most_bytes {
@@ -172,8 +180,14 @@ impl Model {
 
     pub fn stream(&self, messages: Vec<ChatMessage>, tools: Vec<Tool>) -> Pieces {
         let Self { window, temperature, .. } = *self;
-        let prompt =
-            Prompt { model: self.name.clone(), messages, tools, temperature, window, reply_tokens: reply_tokens(window) };
+        let prompt = Prompt {
+            model: self.name.clone(),
+            messages,
+            tools,
+            temperature,
+            window,
+            reply_tokens: reply_tokens(window),
+        };
         match &self.backend {
             Backend::Starter(starter) => starter.stream(prompt),
             Backend::Remote(client, endpoint) => client.stream(endpoint, prompt),

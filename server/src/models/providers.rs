@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use axum::extract::State;
 use axum::http::StatusCode;
 use cothread_app::wire::{
-    Choice, CurrentModel, Dialect, Event, List, ListedModel, ModelSource, Provider, ProviderFields, ProviderTrial, TrialResult,
+    Choice, CurrentModel, Dialect, Event, List, ListedModel, ModelSource, Provider, ProviderFields, ProviderTrial,
+    TrialResult,
 };
 use cothread_llm::{ChatMessage, Endpoint, Piece, Role};
 use futures::TryStreamExt;

@@ -52,9 +52,12 @@ impl Search {
     ) -> Result<Vec<(Id, std::result::Result<i64, i64>)>> {
         self.want_embedder();
         let mode = if self.ready_embedder().is_some() { Mode::Hybrid } else { Mode::Keyword };
-        let (scope, filter) = (Arc::new(conversations.iter().map(|id| id.0).collect()), Filter { kinds, ..Filter::default() });
+        let (scope, filter) =
+            (Arc::new(conversations.iter().map(|id| id.0).collect()), Filter { kinds, ..Filter::default() });
         let found = self.find(text[..text.floor_char_boundary(2000)].into(), scope, filter, mode, limit).await?;
-        let place = |Key { conversation, position }| (Id(conversation), if position > 0 { Ok(position) } else { Err(NOTES - position) });
+        let place = |Key { conversation, position }| {
+            (Id(conversation), if position > 0 { Ok(position) } else { Err(NOTES - position) })
+        };
         Ok(found.hits.into_iter().map(|hit| place(hit.key)).collect())
     }
 

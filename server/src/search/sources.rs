@@ -25,8 +25,7 @@ pub const COLUMNS: &str = "e.conversation, e.position, COALESCE(m.position, a.po
     COALESCE(m.author_name, a.author_name, p.name, ''),
     COALESCE(m.created_at, a.created_at, p.created_at, CASE e.position WHEN -1 THEN c.created_at ELSE c.updated_at END, 0),
     COALESCE(m.content, a.content, p.text, CASE WHEN e.position = -1 AND c.title_from IS NULL THEN c.title END, ''), s.state";
-pub const SIZE: &str =
-    "CAST(COALESCE(octet_length(m.content), octet_length(a.content), octet_length(p.text), octet_length(s.state)) AS BIGINT)";
+pub const SIZE: &str = "CAST(COALESCE(octet_length(m.content), octet_length(a.content), octet_length(p.text), octet_length(s.state)) AS BIGINT)";
 
 record! {
     pub struct Source {
@@ -56,7 +55,9 @@ impl Source {
             (Some(AuthorType::System), _) => HitKind::Summary,
             (None, TITLE) => HitKind::Title,
             (None, NOTES) => HitKind::Notes,
-            (None, _) => self.of_file.map_or(HitKind::Annotation, |of_file| if of_file { HitKind::File } else { HitKind::Tool }),
+            (None, _) => {
+                self.of_file.map_or(HitKind::Annotation, |of_file| if of_file { HitKind::File } else { HitKind::Tool })
+            }
         }
     }
 

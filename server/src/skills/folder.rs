@@ -45,7 +45,11 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Folder>> {
         let own = own.map(|(path, bytes)| (path[folder.len()..].to_owned(), bytes)).collect();
         folders.push(Folder { files: own, ..parse(&main, &text)? });
     }
-    if folders.is_empty() { Err(bad(format!("The zip holds no {MAIN}. Zip the skill's whole folder."))) } else { Ok(folders) }
+    if folders.is_empty() {
+        Err(bad(format!("The zip holds no {MAIN}. Zip the skill's whole folder.")))
+    } else {
+        Ok(folders)
+    }
 }
 
 fn unpack(bytes: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
@@ -55,12 +59,14 @@ fn unpack(bytes: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
     let (mut files, mut room) = (BTreeMap::new(), MAX_UNPACKED_BYTES);
     for index in 0..zip.len() {
         let entry = zip.by_index(index).map_err(|error| damaged(&error))?;
-        let path = entry.enclosed_name().filter(|_| entry.is_file()).map(|path| path.to_string_lossy().replace('\\', "/"));
+        let path =
+            entry.enclosed_name().filter(|_| entry.is_file()).map(|path| path.to_string_lossy().replace('\\', "/"));
         let is_junk = |part: &str| part == "__MACOSX" || part == ".DS_Store" || part == ".git";
         let Some(path) = path.filter(|path| !path.split('/').any(is_junk)) else { continue };
         let mut content = Vec::new();
         entry.take(room + 1).read_to_end(&mut content).map_err(|error| damaged(&error))?;
-        let too_large = || Problem::too_large(format!("The zip unpacks to more than {} MiB.", MAX_UNPACKED_BYTES >> 20));
+        let too_large =
+            || Problem::too_large(format!("The zip unpacks to more than {} MiB.", MAX_UNPACKED_BYTES >> 20));
         room = room.checked_sub(content.len() as u64).ok_or_else(too_large)?;
         files.insert(path, content);
     }
@@ -69,14 +75,21 @@ fn unpack(bytes: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
 
 fn parse(path: &str, bytes: &[u8]) -> Result<Folder> {
     let text = str::from_utf8(bytes).map_err(|_| bad(format!("{path} is not UTF-8 text. Save it as UTF-8.")))?;
-    let mut lines = text.trim_start_matches('\u{feff}').trim_start().split(['\n']).map(|line| line.trim_end_matches('\r'));
+    let mut lines =
+        text.trim_start_matches('\u{feff}').trim_start().split(['\n']).map(|line| line.trim_end_matches('\r'));
     let is_rule = |line: &str| line.trim_end() == "---";
     if !lines.next().is_some_and(is_rule) {
         return Err(bad(format!("{path} must start with `---`, a `name:` line, a `description:` line and `---`.")));
     }
     let head: Vec<&str> = lines.by_ref().take_while(|line| !is_rule(line)).collect();
     input::at_most("lines of front matter", head.len(), 200)?;
-    let FrontMatter { name, description } = yaml_serde::from_str(&head.join("\n"))
-        .map_err(|error| bad(format!("The front matter of {path} can't be read: {error}. Put a value that holds a colon in quotes.")))?;
-    Ok(Folder { name, description, instructions: lines.collect::<Vec<_>>().join("\n").trim().to_owned(), files: Vec::new() })
+    let FrontMatter { name, description } = yaml_serde::from_str(&head.join("\n")).map_err(|error| {
+        bad(format!("The front matter of {path} can't be read: {error}. Put a value that holds a colon in quotes."))
+    })?;
+    Ok(Folder {
+        name,
+        description,
+        instructions: lines.collect::<Vec<_>>().join("\n").trim().to_owned(),
+        files: Vec::new(),
+    })
 }

@@ -21,7 +21,8 @@ record! {
 
 /// Those that an agent has in a turn of `asker`'s, by name. Of two with one name, the one that isn't shared wins.
 pub async fn of(db: &Db, agent: &Agent, asker: Id) -> Result<Vec<Skill>> {
-    const TEXT: &str = "SELECT id, name, description FROM skills WHERE enabled AND (shared OR owner = $1) ORDER BY name, shared";
+    const TEXT: &str =
+        "SELECT id, name, description FROM skills WHERE enabled AND (shared OR owner = $1) ORDER BY name, shared";
     let listed = agent.fields.skills.as_ref();
     let mut skills: Vec<Skill> = sql!(TEXT, if listed.is_some() { agent.owner } else { Some(asker) }).all(db).await?;
     skills.retain(|skill| listed.is_none_or(|listed| listed.contains(&skill.id.to_string())));

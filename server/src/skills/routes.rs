@@ -45,19 +45,22 @@ impl Row {
     }
 
     fn describe(self, caller: &Caller) -> Skill {
-        let (editable, Self { id, name, description, instructions, enabled, shared, files, .. }) = (self.may_edit(caller), self);
+        let (editable, Self { id, name, description, instructions, enabled, shared, files, .. }) =
+            (self.may_edit(caller), self);
         let files = files.iter().flat_map(|files| files.lines()).map(str::to_owned).collect();
         Skill { id: id.to_string(), name, description, instructions, enabled, shared, editable, files }
     }
 
     /// Stores it under a name as the format wants it, however that was typed.
     async fn store(mut self, tx: &mut Tx) -> Result<Self> {
-        const OTHERS: &str = "SELECT COUNT(*), COUNT(CASE WHEN name = $3 THEN 1 END) FROM skills WHERE owner = $1 AND id <> $2";
+        const OTHERS: &str =
+            "SELECT COUNT(*), COUNT(CASE WHEN name = $3 THEN 1 END) FROM skills WHERE owner = $1 AND id <> $2";
         const STORE: &str = "INSERT INTO skills (id, owner, name, description, instructions, enabled, shared)
             VALUES ($1, $2, $3, $4, $5, $6, $7)
             ON CONFLICT (id) DO UPDATE SET name = $3, description = $4, instructions = $5, enabled = $6, shared = $7";
         let folded = input::fold(&self.name);
-        let words: Vec<&str> = folded.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> =
+            folded.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         self.name = input::label("skill's name", &words.join("-"), 64)?;
         self.description = input::label("skill's description", &self.description, 1024)?;
         input::at_most("characters in the instructions", self.instructions.chars().count(), MAX_INSTRUCTIONS_CHARS)?;
@@ -67,7 +70,9 @@ impl Row {
         if namesakes > 0 {
             return Err(Problem::conflict("name_taken", format!("You have a skill called {} already.", self.name)));
         }
-        sql!(STORE, self.id, self.owner, &self.name, &self.description, &self.instructions, self.enabled, self.shared).run(tx).await?;
+        sql!(STORE, self.id, self.owner, &self.name, &self.description, &self.instructions, self.enabled, self.shared)
+            .run(tx)
+            .await?;
         Ok(self)
     }
 
@@ -110,12 +115,18 @@ async fn editable(db: &Db, caller: &Caller, id: Id) -> Result<Row> {
 /// List the caller's skills, and the shared ones.
 #[utoipa::path(get, path = "/skills", tag = "skills", responses((status = 200, body = List<Skill>)))]
 async fn list_skills(State(site): State<Site>, caller: Caller) -> Result<Json<List<Skill>>> {
-    Ok(Json(List { items: visible(&site.db, &caller).await?.into_iter().map(|skill| skill.describe(&caller)).collect() }))
+    Ok(Json(List {
+        items: visible(&site.db, &caller).await?.into_iter().map(|skill| skill.describe(&caller)).collect(),
+    }))
 }
 
 /// Write a skill.
 #[utoipa::path(post, path = "/skills", tag = "skills", request_body = SkillFields, responses((status = 201, body = Skill)))]
-async fn create_skill(State(site): State<Site>, caller: Caller, Json(fields): Json<SkillFields>) -> Result<(StatusCode, Json<Skill>)> {
+async fn create_skill(
+    State(site): State<Site>,
+    caller: Caller,
+    Json(fields): Json<SkillFields>,
+) -> Result<(StatusCode, Json<Skill>)> {
     Ok((StatusCode::CREATED, Row::new(caller.id).change(&site.db, &caller, fields).await?))
 }
 
@@ -123,17 +134,24 @@ async fn create_skill(State(site): State<Site>, caller: Caller, Json(fields): Js
 #[utoipa::path(post, path = "/skill-archives", tag = "skills",
     request_body(content = String, content_type = "application/octet-stream", description = "The file's bytes"),
     responses((status = 201, body = List<Skill>)))]
-async fn install_skills(State(site): State<Site>, caller: Caller, bytes: Bytes) -> Result<(StatusCode, Json<List<Skill>>)> {
+async fn install_skills(
+    State(site): State<Site>,
+    caller: Caller,
+    bytes: Bytes,
+) -> Result<(StatusCode, Json<List<Skill>>)> {
     let folders = tokio::task::spawn_blocking(move || folder::read(&bytes)).await??;
     let (mut known, mut installed, mut tx) = (visible(&site.db, &caller).await?, Vec::new(), site.db.write().await?);
     for Folder { name, description, instructions, files } in folders {
-        let earlier = known.iter().position(|it| it.owner == caller.id && it.name == input::fold(&name).replace([' ', '_'], "-"));
+        let earlier =
+            known.iter().position(|it| it.owner == caller.id && it.name == input::fold(&name).replace([' ', '_'], "-"));
         let earlier = earlier.map_or_else(|| Row::new(caller.id), |index| known.swap_remove(index));
         let paths = Some(files.iter().map(|(path, _)| path.as_str()).collect::<Vec<_>>().join("\n"));
         let skill = Row { name, description, instructions, files: paths, ..earlier }.store(&mut tx).await?;
         sql!("DELETE FROM skill_files WHERE skill = $1", skill.id).run(&mut tx).await?;
         let rows: Vec<_> = files.into_iter().map(|(path, content)| args![skill.id, path, Some(content)]).collect();
-        for_rows("INSERT INTO skill_files (skill, path, content) {rows} ON CONFLICT DO NOTHING", rows).run(&mut tx).await?;
+        for_rows("INSERT INTO skill_files (skill, path, content) {rows} ON CONFLICT DO NOTHING", rows)
+            .run(&mut tx)
+            .await?;
         installed.push(skill.describe(&caller));
     }
     tx.commit().await?;

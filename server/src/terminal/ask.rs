@@ -44,7 +44,12 @@ impl Ask {
         let (client, content, json) = (self.connection.open()?, self.content()?, self.connection.json);
         let id = match &self.conversation {
             Some(named) => client.id_of(named).await?,
-            None => client.post::<Conversation>("/conversations", &NewConversation { title: self.title, agent_id: None }).await?.id,
+            None => {
+                client
+                    .post::<Conversation>("/conversations", &NewConversation { title: self.title, agent_id: None })
+                    .await?
+                    .id
+            }
         };
         let path = format!("/conversations/{id}/messages");
         let MessagePage { cursor, .. } = client.get(&format!("{path}?before=1&limit=1")).await?;

@@ -47,7 +47,10 @@ impl Toolbox<'_> {
             let name = usable_name(&new.path);
             let is_again = made.iter().any(|file| file.name == name);
             if files.len() == MOST_FILES || room == 0 && !is_again || files.iter().any(|file| file.name == name) {
-                notes.push(format!("{} is not attached: there are too many files, or two of one name. Zip them.", new.path));
+                notes.push(format!(
+                    "{} is not attached: there are too many files, or two of one name. Zip them.",
+                    new.path
+                ));
                 continue;
             }
             match self.take_out(&open, &new.path).await? {
@@ -59,7 +62,11 @@ impl Toolbox<'_> {
                 Err(error) => notes.push(format!("{} is not attached. {error}", new.path)),
             }
         }
-        let text = notes.iter().fold(output, |text, note| format!("{}\n[{note}]", text.trim_end())).trim_start_matches('\n').to_owned();
+        let text = notes
+            .iter()
+            .fold(output, |text, note| format!("{}\n[{note}]", text.trim_end()))
+            .trim_start_matches('\n')
+            .to_owned();
         Ok(Output { failed: end != End::Exited(0), files, searchable: true, ..text.into() })
     }
 

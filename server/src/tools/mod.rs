@@ -12,8 +12,8 @@ mod web;
 use std::io::Write;
 
 use cothread_app::wire::{Attachment, BuiltIn, Request, ToolUse};
-pub use offers::Toolbox;
 use offers::Offer;
+pub use offers::Toolbox;
 pub use outside::PATIENCE;
 pub use routes::routes;
 pub use sandboxes::Sandboxes;
@@ -91,12 +91,15 @@ impl Toolbox<'_> {
     pub async fn clear(&self, calls: &[ToolUse], number: usize, input: &str) -> Outcome<Cleared<'_>> {
         let name = &calls[number].name;
         let offer = self.find(name).ok_or_else(|| failure(format!("There is no tool `{name}` in this turn.")))?;
-        let arguments = serde_json::from_str(input).map_err(|error| failure(format!("The arguments are not a JSON object: {error}.")));
+        let arguments = serde_json::from_str(input)
+            .map_err(|error| failure(format!("The arguments are not a JSON object: {error}.")));
         let arguments = Arguments(arguments?);
         let has_plan = calls[..=number].iter().any(|call| !call.plan.is_empty());
         match offer {
             Offer::Plan if calls[number].plan.is_empty() => return Err(failure("Give `steps`, each with a `title`.")),
-            _ if self.agent.fields.plan && !has_plan => return Err(failure(format!("Write your plan with `{PLAN}` first."))),
+            _ if self.agent.fields.plan && !has_plan => {
+                return Err(failure(format!("Write your plan with `{PLAN}` first.")));
+            }
             Offer::Outside(connection, tool) => self.consent(connection, tool, &arguments, calls, number).await?,
             _ => {}
         }
@@ -104,7 +107,12 @@ impl Toolbox<'_> {
     }
 
     /// `made` are the files that the reply has already.
-    pub async fn run(&self, Cleared { offer, arguments }: Cleared<'_>, sessions: &mut Sessions, made: &[Attachment]) -> Outcome {
+    pub async fn run(
+        &self,
+        Cleared { offer, arguments }: Cleared<'_>,
+        sessions: &mut Sessions,
+        made: &[Attachment],
+    ) -> Outcome {
         match offer {
             Offer::BuiltIn(BuiltIn::RunCommand) => self.run_command(arguments.text("command")?, made).await,
             Offer::BuiltIn(BuiltIn::FetchUrl) => self.fetch(arguments.text("url")?).await,

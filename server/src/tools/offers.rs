@@ -46,7 +46,13 @@ pub struct Toolbox<'a> {
 }
 
 impl<'a> Toolbox<'a> {
-    pub async fn load(contexts: &'a Contexts, sandboxes: &'a Sandboxes, agent: &'a Agent, conversation: Id, asker: Id) -> Result<Self> {
+    pub async fn load(
+        contexts: &'a Contexts,
+        sandboxes: &'a Sandboxes,
+        agent: &'a Agent,
+        conversation: Id,
+        asker: Id,
+    ) -> Result<Self> {
         let site = &contexts.hub.site;
         let standing = Standing::of(&site.db, conversation, asker).await?;
         let network = Network::unsealed(site, standing.sealed_network.as_deref());
@@ -62,8 +68,10 @@ impl<'a> Toolbox<'a> {
         };
         let built_in = agent.fields.tools.iter().copied().filter(is_allowed).collect();
         let skills = if standing.has_skills { skills::of(&site.db, agent, asker).await? } else { Vec::new() };
-        let mut connections = if is_member && standing.has_connections { Connection::all_of(site, asker).await? } else { Vec::new() };
-        connections.retain(|it| agent.fields.connections.as_ref().is_none_or(|listed| listed.contains(&it.id.to_string())));
+        let mut connections =
+            if is_member && standing.has_connections { Connection::all_of(site, asker).await? } else { Vec::new() };
+        connections
+            .retain(|it| agent.fields.connections.as_ref().is_none_or(|listed| listed.contains(&it.id.to_string())));
         Ok(Self { contexts, sandboxes, agent, conversation, asker, standing, network, built_in, skills, connections })
     }
 
@@ -80,7 +88,9 @@ impl<'a> Toolbox<'a> {
             PLAN => self.agent.fields.plan.then_some(Offer::Plan),
             _ => self.connections.iter().find_map(|connection| {
                 let mut tools = connection.tools.iter().map(|tool| Some(tool.name.as_str())).chain([None]);
-                tools.find(|tool| outside_name(connection, tool.unwrap_or(CONNECT)) == name).map(|tool| Offer::Outside(connection, tool))
+                tools
+                    .find(|tool| outside_name(connection, tool.unwrap_or(CONNECT)) == name)
+                    .map(|tool| Offer::Outside(connection, tool))
             }),
         }
     }
@@ -119,10 +129,16 @@ fn built_in_tool(which: BuiltIn) -> Tool {
             are shown, so don't link them. Nothing keeps running after the command.",
         ),
         BuiltIn::FetchUrl => ("url", "Fetch a web page as text, or download a file."),
-        BuiltIn::RenderPage => ("url", "Open a web page in a browser, for a screenshot or for text that scripts write."),
+        BuiltIn::RenderPage => {
+            ("url", "Open a web page in a browser, for a screenshot or for text that scripts write.")
+        }
         BuiltIn::SearchWeb => ("query", "Search the web."),
-        BuiltIn::SearchHistory => ("query", "Search the team's conversations and files by word and meaning. Cite the links."),
-        BuiltIn::ReadFile => ("name", "Read an attached file's text from a byte `offset`, or `find` the lines that hold some text."),
+        BuiltIn::SearchHistory => {
+            ("query", "Search the team's conversations and files by word and meaning. Cite the links.")
+        }
+        BuiltIn::ReadFile => {
+            ("name", "Read an attached file's text from a byte `offset`, or `find` the lines that hold some text.")
+        }
     };
     let mut properties = json!({argument: {"type": "string"}});
     if which == BuiltIn::ReadFile {
@@ -139,14 +155,20 @@ fn plan_tool() -> Tool {
 
 fn skill_tool(skills: &[Skill]) -> Tool {
     let listed: String = skills.iter().map(|skill| format!("\n- {}: {}", skill.name, skill.description)).collect();
-    let description = format!("Load a skill's instructions before a task that it fits, or one `file` of it. The skills:{listed}");
+    let description =
+        format!("Load a skill's instructions before a task that it fits, or one `file` of it. The skills:{listed}");
     tool(SKILL, &description, json!({"name": {"type": "string"}, "file": {"type": "string"}}), &["name"])
 }
 
 fn outside_tools(connection: &Connection) -> Vec<Tool> {
     let about = format!("{}. {}", connection.name, connection.description);
     if connection.tools.is_empty() && connection.needs_authorising() {
-        return vec![tool(&outside_name(connection, CONNECT), &format!("Connect, to get the tools of {about}"), json!({}), &[])];
+        return vec![tool(
+            &outside_name(connection, CONNECT),
+            &format!("Connect, to get the tools of {about}"),
+            json!({}),
+            &[],
+        )];
     }
     let tool = |tool: &cothread_connect::Tool| Tool {
         name: outside_name(connection, &tool.name),

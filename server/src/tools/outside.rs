@@ -22,9 +22,12 @@ impl Toolbox<'_> {
         calls: &[ToolUse],
         number: usize,
     ) -> Outcome<()> {
-        let action = tool.map(|tool| connection.action(tool, &arguments.0)).transpose().map_err(failure)?.unwrap_or_default();
+        let action =
+            tool.map(|tool| connection.action(tool, &arguments.0)).transpose().map_err(failure)?.unwrap_or_default();
         let is_skip = |it: &Request| {
-            it.kind == RequestKind::Authorise && it.verdict != Some(Verdict::Granted) && it.connection_id == connection.id.to_string()
+            it.kind == RequestKind::Authorise
+                && it.verdict != Some(Verdict::Granted)
+                && it.connection_id == connection.id.to_string()
         };
         if connection.needs_authorising() {
             if calls[..number].iter().filter_map(|call| call.request.as_deref()).any(is_skip) {
@@ -34,7 +37,8 @@ impl Toolbox<'_> {
         }
         let Some(tool) = tool else { return Ok(()) };
         let request = calls[number].request.as_deref();
-        let is_approved = request.is_some_and(|it| it.kind != RequestKind::Authorise && it.verdict == Some(Verdict::Granted));
+        let is_approved =
+            request.is_some_and(|it| it.kind != RequestKind::Authorise && it.verdict == Some(Verdict::Granted));
         // Where anyone else has a say in what the model is told, even a read could be theirs.
         let only_reads = connection.only_reads(tool);
         if is_approved || only_reads && self.standing.is_private() && self.agent.is_trusted_by(self.asker) {
@@ -61,16 +65,33 @@ impl Toolbox<'_> {
         })))
     }
 
-    pub(super) async fn call_outside(&self, connection: &Connection, tool: &str, arguments: &Arguments, sessions: &mut Sessions) -> Outcome {
+    pub(super) async fn call_outside(
+        &self,
+        connection: &Connection,
+        tool: &str,
+        arguments: &Arguments,
+        sessions: &mut Sessions,
+    ) -> Outcome {
         let answer = match connection.call(self.site(), sessions, tool, &arguments.0).await {
             Ok(answer) => answer,
             Err(Refusal::Failed(cause)) => return Err(failure(cause)),
-            Err(Refusal::Unauthorised) => return Err(self.ask(RequestKind::Authorise, connection, tool.to_owned()).await?),
+            Err(Refusal::Unauthorised) => {
+                return Err(self.ask(RequestKind::Authorise, connection, tool.to_owned()).await?);
+            }
         };
         let mut files = Vec::new();
         for ((media_type, bytes), number) in answer.images.into_iter().zip(1..=4) {
-            files.push(self.stage(&format!("{tool}-{number}.{}", media_type.trim_start_matches("image/")), bytes).await?);
+            files.push(
+                self.stage(&format!("{tool}-{number}.{}", media_type.trim_start_matches("image/")), bytes).await?,
+            );
         }
-        Ok(Output { failed: answer.failed, files, to_look_at: true, outside: true, searchable: true, ..answer.text.into() })
+        Ok(Output {
+            failed: answer.failed,
+            files,
+            to_look_at: true,
+            outside: true,
+            searchable: true,
+            ..answer.text.into()
+        })
     }
 }

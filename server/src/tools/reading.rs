@@ -38,14 +38,22 @@ impl Toolbox<'_> {
         let (db, search) = (&self.site().db, &self.contexts.search);
         let scope = outside::within_reach(db, self.conversation).await?;
         let mut sources = Vec::new();
-        for (conversation, place) in search.look_up(&scope, query, vec![Kind::Human, Kind::Agent, Kind::File], MOST_HITS).await? {
+        for (conversation, place) in
+            search.look_up(&scope, query, vec![Kind::Human, Kind::Agent, Kind::File], MOST_HITS).await?
+        {
             let found: Option<(i64, String)> = match place {
                 Ok(position) => sql!(MESSAGE, conversation, position).optional(db).await?.map(|text| (position, text)),
                 Err(passage) => sql!(PASSAGE, conversation, passage).optional(db).await?,
             };
             let Some((position, text)) = found else { continue };
             let start = if text.len() > HIT_BYTES { search.passage_in(&text, query).await? } else { 0 };
-            sources.push(Reference { conversation: conversation.0, position, passage: place.err(), start, length: HIT_BYTES });
+            sources.push(Reference {
+                conversation: conversation.0,
+                position,
+                passage: place.err(),
+                start,
+                length: HIT_BYTES,
+            });
         }
         Ok(sources)
     }
@@ -53,9 +61,15 @@ impl Toolbox<'_> {
     pub(super) async fn read_file(&self, arguments: &Arguments) -> Outcome {
         let (name, site) = (arguments.text("name")?, self.site());
         let files = self.attached().await?;
-        let named = files.iter().rfind(|file| file.1 == name).or_else(|| files.iter().rfind(|file| input::fold(&file.1) == input::fold(name)));
+        let named = files
+            .iter()
+            .rfind(|file| file.1 == name)
+            .or_else(|| files.iter().rfind(|file| input::fold(&file.1) == input::fold(name)));
         let (file, name) = named.ok_or_else(|| failure(format!("No file called {name} is attached.")))?;
-        let offset = arguments.0.get("offset").and_then(|offset| offset.as_u64().or(offset.as_str().and_then(|text| text.parse().ok())));
+        let offset = arguments
+            .0
+            .get("offset")
+            .and_then(|offset| offset.as_u64().or(offset.as_str().and_then(|text| text.parse().ok())));
         let (offset, reading) = (offset.unwrap_or(0), readings::read(site, *file, name).await?);
         if reading.text_bytes == 0 {
             return Err(failure(format!("{name} has no text. {}", reading.about)));
@@ -75,7 +89,8 @@ impl Toolbox<'_> {
 
     /// Each one's id and name, oldest first.
     pub(super) async fn attached(&self) -> Result<Vec<(Id, String)>> {
-        const TEXT: &str = "SELECT id, name FROM attachments WHERE conversation = $1 AND expires_at IS NULL ORDER BY position, id";
+        const TEXT: &str =
+            "SELECT id, name FROM attachments WHERE conversation = $1 AND expires_at IS NULL ORDER BY position, id";
         Ok(sql!(TEXT, self.conversation).all(&self.site().db).await?)
     }
 
@@ -99,10 +114,17 @@ impl Toolbox<'_> {
 
     pub(super) async fn load_skill(&self, arguments: &Arguments) -> Outcome {
         let (name, db) = (arguments.text("name")?, &self.site().db);
-        let skill = self.skills.iter().find(|skill| skill.name == name).ok_or_else(|| failure(format!("There is no skill {name}.")))?;
+        let skill = self
+            .skills
+            .iter()
+            .find(|skill| skill.name == name)
+            .ok_or_else(|| failure(format!("There is no skill {name}.")))?;
         let files = skill.files(db).await?;
         if let Some(wanted) = arguments.optional("file").filter(|file| *file != "SKILL.md") {
-            let (_, bytes) = files.into_iter().find(|file| file.0 == wanted).ok_or_else(|| failure(format!("It has no file {wanted}.")))?;
+            let (_, bytes) = files
+                .into_iter()
+                .find(|file| file.0 == wanted)
+                .ok_or_else(|| failure(format!("It has no file {wanted}.")))?;
             return Ok(String::from_utf8(bytes).map_err(|_| failure(format!("{wanted} is not text.")))?.into());
         }
         let mut text = skill.instructions(db).await?;
@@ -114,7 +136,9 @@ impl Toolbox<'_> {
                 for (path, bytes) in &files {
                     open.sandbox.put(&format!(".skills/{name}/{path}"), &bytes[..]).await.map_err(failure)?;
                 }
-                text += &format!("\n[They are in the sandbox, under .skills/{name}/. If they have gone, load the skill again.]");
+                text += &format!(
+                    "\n[They are in the sandbox, under .skills/{name}/. If they have gone, load the skill again.]"
+                );
             }
         }
         Ok(text.into())

@@ -49,7 +49,11 @@ async fn read_equipment(State(turns): State<Turns>, viewer: Collaborator) -> Res
 /// Choose a conversation's agent, or (the owner) say what guests' turns may use.
 #[utoipa::path(patch, path = "/conversations/{id}/equipment", tag = "agents", request_body = EquipmentFields,
     responses((status = 200, body = Equipment)))]
-async fn change_equipment(State(turns): State<Turns>, viewer: Collaborator, Json(fields): Json<EquipmentFields>) -> Result<Json<Equipment>> {
+async fn change_equipment(
+    State(turns): State<Turns>,
+    viewer: Collaborator,
+    Json(fields): Json<EquipmentFields>,
+) -> Result<Json<Equipment>> {
     const TEXT: &str = "UPDATE conversations SET agent = COALESCE($2, agent), guest_tools = COALESCE($3, guest_tools),
         guest_budget = COALESCE($4, guest_budget) WHERE id = $1";
     viewer.caller.needs_account()?;
@@ -101,7 +105,11 @@ async fn read_tool_settings(State(turns): State<Turns>, _: Admin) -> Result<Json
 
 /// Set the private addresses that tools may reach, and the search engine (admins). An empty `brave_key` removes the key.
 #[utoipa::path(put, path = "/tool-settings", tag = "agents", request_body = NetworkFields, responses((status = 200, body = ToolSettings)))]
-async fn set_tool_settings(State(turns): State<Turns>, admin: Admin, Json(fields): Json<NetworkFields>) -> Result<Json<ToolSettings>> {
+async fn set_tool_settings(
+    State(turns): State<Turns>,
+    admin: Admin,
+    Json(fields): Json<NetworkFields>,
+) -> Result<Json<ToolSettings>> {
     let site = &turns.hub.site;
     let filled = |text: String| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
     input::at_most("allowed addresses", fields.allowed_addresses.len(), 200)?;
@@ -110,7 +118,11 @@ async fn set_tool_settings(State(turns): State<Turns>, admin: Admin, Json(fields
         searxng_url: fields.searxng_url.and_then(filled),
         brave_key: fields.brave_key.or(Network::load(site).await?.0.brave_key).and_then(filled),
     };
-    set.searxng_url.as_deref().map(checked_base_url).transpose().map_err(|detail| Problem::invalid("bad_address", detail))?;
+    set.searxng_url
+        .as_deref()
+        .map(checked_base_url)
+        .transpose()
+        .map_err(|detail| Problem::invalid("bad_address", detail))?;
     Network(set).store(site).await?;
     read_tool_settings(State(turns), admin).await
 }

@@ -57,7 +57,8 @@ impl Sandboxes {
         let hidden = data_dir.canonicalize().into_iter().collect();
         let options = Options { helper: crate::own_program(), proxy_socket: None, hidden, limits: Limits::default() };
         let places = Arc::new(Semaphore::new(MOST));
-        let sandboxes = Self(Arc::new(Shared { options, probed: Default::default(), open: Default::default(), places }));
+        let sandboxes =
+            Self(Arc::new(Shared { options, probed: Default::default(), open: Default::default(), places }));
         let keeper = sandboxes.clone();
         tokio::spawn(async move {
             keeper.work().await;
@@ -74,7 +75,9 @@ impl Sandboxes {
         let mut probed = self.0.probed.lock().await;
         match probed.clone().filter(|_| !afresh) {
             Some(known) => known,
-            None => probed.insert(cothread_sandbox::probe(&self.0.options).await.map_err(|error| error.to_string())).clone(),
+            None => {
+                probed.insert(cothread_sandbox::probe(&self.0.options).await.map_err(|error| error.to_string())).clone()
+            }
         }
     }
 
@@ -87,10 +90,17 @@ impl Sandboxes {
     }
 
     /// One that holds a file that is no longer `attached`, or was made for other network settings, is replaced.
-    pub(super) async fn open(&self, conversation: Id, network: &Network, attached: &[(Id, String)]) -> Outcome<Arc<Open>> {
+    pub(super) async fn open(
+        &self,
+        conversation: Id,
+        network: &Network,
+        attached: &[(Id, String)],
+    ) -> Outcome<Arc<Open>> {
         let is_good = |open: &Arc<Open>| {
             let is_attached = |held: &Id| attached.iter().any(|(file, _)| file == held);
-            open.sandbox.is_alive() && open.allowed_addresses == network.0.allowed_addresses && open.files.lock().values().all(is_attached)
+            open.sandbox.is_alive()
+                && open.allowed_addresses == network.0.allowed_addresses
+                && open.files.lock().values().all(is_attached)
         };
         let known = self.0.open.lock().remove(&conversation).filter(is_good);
         let open = match known {
@@ -109,9 +119,16 @@ impl Sandboxes {
         let (socket, guard) = (folder.path().join("proxy"), network.guard(&[])?);
         let listener = UnixListener::bind(&socket).map_err(Problem::from)?;
         let proxy = AbortOnDropHandle::new(tokio::spawn(async move { guard.proxy(listener).await }));
-        let sandbox = Sandbox::start(&Options { proxy_socket: Some(socket), ..self.0.options.clone() }).await.map_err(failure)?;
+        let sandbox =
+            Sandbox::start(&Options { proxy_socket: Some(socket), ..self.0.options.clone() }).await.map_err(failure)?;
         let allowed_addresses = network.0.allowed_addresses.clone();
-        Ok(Open { sandbox, files: Mutex::default(), allowed_addresses, used: Mutex::new(Instant::now()), _held: (proxy, folder, place) })
+        Ok(Open {
+            sandbox,
+            files: Mutex::default(),
+            allowed_addresses,
+            used: Mutex::new(Instant::now()),
+            _held: (proxy, folder, place),
+        })
     }
 
     /// When all are taken, the one that has been unused longest gives way.
@@ -120,7 +137,14 @@ impl Sandboxes {
             if let Ok(place) = self.0.places.clone().try_acquire_owned() {
                 return place;
             }
-            let unused = self.0.open.lock().iter().filter(|(_, open)| is_unused(open)).map(|(id, open)| (*open.used.lock(), *id)).min();
+            let unused = self
+                .0
+                .open
+                .lock()
+                .iter()
+                .filter(|(_, open)| is_unused(open))
+                .map(|(id, open)| (*open.used.lock(), *id))
+                .min();
             match unused {
                 Some((_, conversation)) => self.release(conversation),
                 None => tokio::time::sleep(Duration::from_millis(100)).await,

@@ -50,7 +50,8 @@ impl Standing {
     pub async fn overdrawn(&self, db: &Db, conversation: Id, asker: Id) -> Result<Option<String>> {
         if self.guest {
             let budget = self.guest_budget;
-            let notice = || format!("Guests have used this conversation's budget of {budget} tokens. Its owner can raise it.");
+            let notice =
+                || format!("Guests have used this conversation's budget of {budget} tokens. Its owner can raise it.");
             return Ok((usage::of_guests(db, conversation).await? >= budget).then(notice));
         }
         let Some(limit) = self.token_limit else { return Ok(None) };

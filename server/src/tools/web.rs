@@ -24,8 +24,10 @@ impl Toolbox<'_> {
 
     pub(super) async fn render(&self, url: &str) -> Outcome {
         let chromium = CHROMIUM.as_ref().ok_or_else(|| failure("Chromium is not installed."))?;
-        let Rendered { url, title, text, png } = self.network.guard(&[])?.render(chromium, url).await.map_err(failure)?;
-        let words: Vec<&str> = url.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).skip(1).collect();
+        let Rendered { url, title, text, png } =
+            self.network.guard(&[])?.render(chromium, url).await.map_err(failure)?;
+        let words: Vec<&str> =
+            url.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).skip(1).collect();
         let screenshot = self.stage(&format!("{:.80}.png", words.join("-")), png).await?;
         Ok(Output { files: vec![screenshot], to_look_at: true, ..page(&title, &url, &text) })
     }
@@ -33,7 +35,8 @@ impl Toolbox<'_> {
     pub(super) async fn search_web(&self, query: &str) -> Outcome {
         let engine = self.network.search_engine().ok_or_else(|| failure("No search engine is set."))?;
         let found = cothread_egress::search(&engine, query).await.map_err(failure)?;
-        let listed: Vec<String> = found.iter().map(|Found { title, url, snippet }| format!("{title}\n{url}\n{snippet}")).collect();
+        let listed: Vec<String> =
+            found.iter().map(|Found { title, url, snippet }| format!("{title}\n{url}\n{snippet}")).collect();
         Ok(if listed.is_empty() { "Nothing was found.".to_owned() } else { listed.join("\n\n") }.into())
     }
 }

@@ -31,7 +31,8 @@ fn refusal(call: &mut ToolUse) -> Option<String> {
 
 impl Turns {
     pub(super) async fn toolbox<'a>(&'a self, running: &'a Running) -> Result<Toolbox<'a>> {
-        Toolbox::load(&self.contexts, &self.sandboxes, &running.answerer.agent, running.conversation, running.asker).await
+        Toolbox::load(&self.contexts, &self.sandboxes, &running.answerer.agent, running.conversation, running.asker)
+            .await
     }
 
     /// Gives the pictures that the model should see next, or the ending if a call has to wait for its asker.

@@ -21,7 +21,8 @@ record! {
 
 impl Reply {
     pub fn is_usable(&self) -> bool {
-        self.has_text && self.status == Status::Sent || (self.has_text || self.used_tools) && self.status == Status::Stopped
+        self.has_text && self.status == Status::Sent
+            || (self.has_text || self.used_tools) && self.status == Status::Stopped
     }
 }
 

@@ -14,9 +14,9 @@ use crate::agents::{self, Agent};
 use crate::db::{args, for_rows, sql};
 use crate::feed::{Change, Edit, LiveReply, ReplyText};
 use crate::id::Id;
-use crate::{clock, learning};
 use crate::problem::{Result, contained};
 use crate::viewer::MessageRow;
+use crate::{clock, learning};
 
 pub const MAX_ATTEMPTS: i64 = 5;
 const POLL: Duration = Duration::from_millis(500);
@@ -139,7 +139,16 @@ async fn claim(edit: &mut Edit, turn: &Turn, answerer: Arc<Answerer>, by_guest: 
             }
             text = journal::text_of_steps(edit, conversation, position).await?;
             edit.record(conversation, Change::Text, position);
-            let restart = sql!(RESTART, conversation, position, author, model.name(), i64::from(!turn.paused), &text.content, &text.reasoning);
+            let restart = sql!(
+                RESTART,
+                conversation,
+                position,
+                author,
+                model.name(),
+                i64::from(!turn.paused),
+                &text.content,
+                &text.reasoning
+            );
             (position, restart.one(&mut edit.tx).await?)
         }
         None => {
@@ -161,5 +170,16 @@ async fn claim(edit: &mut Edit, turn: &Turn, answerer: Arc<Answerer>, by_guest: 
         learning::put_off(&mut edit.tx, conversation, agent.id).await?;
     }
     let (reply, (unsaved, halted)) = (Arc::new(LiveReply { position, attempt, text: text.into() }), Default::default());
-    Ok(Running { conversation, question, asker: turn.asker, by_guest, answerer, is_again: begun.is_some(), lease, reply, unsaved, halted })
+    Ok(Running {
+        conversation,
+        question,
+        asker: turn.asker,
+        by_guest,
+        answerer,
+        is_again: begun.is_some(),
+        lease,
+        reply,
+        unsaved,
+        halted,
+    })
 }

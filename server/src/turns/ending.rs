@@ -7,11 +7,11 @@ use cothread_app::wire::{Request, Status, Trouble};
 
 use super::queue::{self, Turn};
 use super::{Turns, choice, lease, requests};
-use crate::{clock, tool_calls};
 use crate::db::{Arg, sql};
 use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::problem::Result;
+use crate::{clock, tool_calls};
 
 pub enum Ending {
     /// With why the reply was cut short, if it was.
@@ -62,7 +62,15 @@ impl Turns {
         };
         // The question goes first, so that whoever sees `done` has already seen how it ended.
         let failure = trouble.filter(|_| question_status == Status::Failed);
-        set_status(edit, conversation, question, question_status, failure, error.filter(|_| question_status != Status::Sent)).await?;
+        set_status(
+            edit,
+            conversation,
+            question,
+            question_status,
+            failure,
+            error.filter(|_| question_status != Status::Sent),
+        )
+        .await?;
         edit.record(conversation, Change::State, question);
         if let Some(reply) = turn.reply {
             let calls = set_status(edit, conversation, reply, reply_status, trouble, error).await?;

@@ -37,7 +37,8 @@ pub(super) async fn text_of_steps(edit: &mut Edit, conversation: Id, reply: i64)
     let Some((end, _)) = steps.last() else { return Ok(ReplyText::default()) };
     let mut content: String = sql!(CONTENT, conversation, reply).one(&mut edit.tx).await?;
     content.truncate(content.floor_char_boundary(*end as usize));
-    let thoughts: Vec<&str> = steps.iter().map(|(_, reasoning)| reasoning.as_str()).filter(|text| !text.is_empty()).collect();
+    let thoughts: Vec<&str> =
+        steps.iter().map(|(_, reasoning)| reasoning.as_str()).filter(|text| !text.is_empty()).collect();
     Ok(ReplyText { content, reasoning: thoughts.join("\n\n"), ..ReplyText::default() })
 }
 
@@ -90,13 +91,25 @@ impl<'a> Journal<'a> {
         // Each step has its own attempts.
         const PROGRESS: &str = "UPDATE turns SET attempts = 1 WHERE conversation = $1 AND question = $2";
         let (mut edit, (conversation, reply)) = (self.begin().await?, self.place());
-        let (end, mut first, mut rows) = (self.running.reply.text.lock().content.len(), Some((reasoning, kept)), Vec::new());
+        let (end, mut first, mut rows) =
+            (self.running.reply.text.lock().content.len(), Some((reasoning, kept)), Vec::new());
         self.steps += 1;
         for call in calls {
             let ((reasoning, kept), number) = (first.take().unzip(), self.calls.len() as i64);
             let (name, input) = (storable(call.name), storable(call.arguments));
             self.calls.push(tool_calls::brief(&name, &input, end, ToolState::Queued));
-            rows.push(args![conversation, reply, number, name, input, self.steps, call.id, end as i64, reasoning, kept.flatten()]);
+            rows.push(args![
+                conversation,
+                reply,
+                number,
+                name,
+                input,
+                self.steps,
+                call.id,
+                end as i64,
+                reasoning,
+                kept.flatten()
+            ]);
         }
         for_rows(INSERT, rows).run(&mut edit.tx).await?;
         sql!(PROGRESS, conversation, self.running.question).run(&mut edit.tx).await?;
@@ -126,7 +139,9 @@ impl<'a> Journal<'a> {
         }
         let left_out = self.attach(&mut edit, output.files).await?;
         let text = storable(output.text + &left_out);
-        sql!(RESULT, conversation, reply, number as i64, &text, output.failed, stored_list(&output.sources)).run(&mut edit.tx).await?;
+        sql!(RESULT, conversation, reply, number as i64, &text, output.failed, stored_list(&output.sources))
+            .run(&mut edit.tx)
+            .await?;
         let call = &mut self.calls[number];
         if output.searchable && !output.failed {
             let source = Source { conversation, position: reply, file: None, name: &call.name, embedded: 1 };

@@ -74,14 +74,25 @@ pub(super) async fn save(edit: &mut Edit, turns: &[&Arc<Running>]) -> Result<Vec
         context = COALESCE(v.column5, context) FROM ({rows}) v WHERE conversation = v.column1 AND position = v.column2";
     const SNAPSHOT: &str = "INSERT INTO snapshots (conversation, reply, snapshot) {rows}
         ON CONFLICT (conversation, reply) DO UPDATE SET snapshot = excluded.snapshot";
-    const USAGE: &str = "INSERT INTO usage (conversation, position, user_id, by_guest, agent, model, input, output, at) {rows}
+    const USAGE: &str =
+        "INSERT INTO usage (conversation, position, user_id, by_guest, agent, model, input, output, at) {rows}
         ON CONFLICT (conversation, position) DO UPDATE SET input = excluded.input, output = excluded.output";
     let (mut texts, mut snapshots, mut usages, mut saved) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for turn in turns {
         let (tokens, Answerer { agent, model }) = (turn.tokens(), &*turn.answerer);
         if tokens.total() > 0 {
             let (reply, name, now) = (turn.reply.position, &agent.fields.name, clock::now());
-            usages.push(args![turn.conversation, reply, turn.asker, turn.by_guest, name, model.name(), tokens.input, tokens.output, now]);
+            usages.push(args![
+                turn.conversation,
+                reply,
+                turn.asker,
+                turn.by_guest,
+                name,
+                model.name(),
+                tokens.input,
+                tokens.output,
+                now
+            ]);
         }
         let (text, snapshot) = (turn.reply.text.lock().clone(), turn.unsaved.lock().snapshot.clone());
         snapshots.extend(snapshot.iter().map(|record| args![turn.conversation, turn.reply.position, &record.snapshot]));

@@ -109,8 +109,15 @@ impl FromRef<Turns> for Hub {
 impl Turns {
     pub fn start(contexts: Contexts, sandboxes: Sandboxes) -> Self {
         let (running, woken, any_woken, stopping) = Default::default();
-        let turns =
-            Self(Arc::new(Workers { hub: contexts.hub.clone(), contexts, sandboxes, running, woken, any_woken, stopping }));
+        let turns = Self(Arc::new(Workers {
+            hub: contexts.hub.clone(),
+            contexts,
+            sandboxes,
+            running,
+            woken,
+            any_woken,
+            stopping,
+        }));
         tokio::spawn(turns.clone().dispatch());
         tokio::spawn(turns.clone().keep_leases());
         turns

@@ -80,7 +80,9 @@ impl Turns {
                     let believable = |tokens: u64| tokens.min(u32::MAX.into()) as i64;
                     *reported = Some(Tokens { input: believable(input), output: believable(output) });
                 }
-                Piece::Loading(progress) => text.loading = Some(Progress { done: progress.done, total: progress.total }),
+                Piece::Loading(progress) => {
+                    text.loading = Some(Progress { done: progress.done, total: progress.total })
+                }
                 Piece::End(cothread_llm::Ending::Complete) if !step.calls.is_empty() => return Ok(Answer::Calls(step)),
                 Piece::End(ending) => return Ok(Answer::Last(ending_of(ending, &text.content))),
             }
@@ -95,7 +97,9 @@ impl Turns {
 fn ending_of(ending: cothread_llm::Ending, text: &str) -> Ending {
     let (trouble, cause) = match ending {
         cothread_llm::Ending::Complete => (None, "The model ended without writing a reply."),
-        cothread_llm::Ending::Length => (Some(Trouble::Length), "The model reached its length limit before writing a reply."),
+        cothread_llm::Ending::Length => {
+            (Some(Trouble::Length), "The model reached its length limit before writing a reply.")
+        }
         cothread_llm::Ending::Filtered => (Some(Trouble::Filtered), "The provider's content filter refused to answer."),
     };
     match text.trim() {

@@ -19,7 +19,8 @@ use crate::{clock, notices};
 /// The reply's calls, and its author's name.
 async fn calls_of(edit: &mut Edit, turn: &Turn) -> Result<(Vec<ToolUse>, String)> {
     const TEXT: &str = "SELECT tools, author_name FROM messages WHERE conversation = $1 AND position = $2";
-    let (calls, author): (Option<String>, _) = sql!(TEXT, turn.conversation, turn.reply).optional(&mut edit.tx).await?.unwrap_or_default();
+    let (calls, author): (Option<String>, _) =
+        sql!(TEXT, turn.conversation, turn.reply).optional(&mut edit.tx).await?.unwrap_or_default();
     Ok((list_from(calls.as_deref()), author))
 }
 
@@ -38,11 +39,18 @@ pub(super) fn settle(request: &mut Request, verdict: Verdict) {
 }
 
 /// Records the verdict on the request that a turn waits for, if `is_meant`, and puts the turn back in the queue.
-async fn answer(edit: &mut Edit, turn: &Turn, verdict: Verdict, is_meant: impl Fn(usize, &Request) -> bool) -> Result<bool> {
+async fn answer(
+    edit: &mut Edit,
+    turn: &Turn,
+    verdict: Verdict,
+    is_meant: impl Fn(usize, &Request) -> bool,
+) -> Result<bool> {
     const RESUME: &str = "UPDATE turns SET state = 'pending', due = 0
         WHERE conversation = $1 AND question = $2 AND state = 'waiting' AND due > $3";
     let ((mut calls, _), reply) = (calls_of(edit, turn).await?, turn.reply.unwrap_or_default());
-    let Some((number, call)) = calls.iter_mut().enumerate().find(|(_, call)| call.state == ToolState::Waiting) else { return Ok(false) };
+    let Some((number, call)) = calls.iter_mut().enumerate().find(|(_, call)| call.state == ToolState::Waiting) else {
+        return Ok(false);
+    };
     let Some(request) = call.request.as_mut().filter(|request| is_meant(number, request)) else { return Ok(false) };
     if sql!(RESUME, turn.conversation, turn.question, clock::now()).run(&mut edit.tx).await? == 0 {
         return Ok(false);
@@ -68,11 +76,16 @@ pub(super) async fn decide(
     let conversation = viewer.conversation();
     let nothing = || Problem::conflict("not_waiting", "This call is not waiting for that answer. It may have expired.");
     let mut edit = Edit::of(&turns.hub, conversation).await?;
-    let turn = queue::involving(&mut edit, conversation, position).await?.filter(|turn| turn.reply == Some(position)).ok_or_else(nothing)?;
+    let turn = queue::involving(&mut edit, conversation, position)
+        .await?
+        .filter(|turn| turn.reply == Some(position))
+        .ok_or_else(nothing)?;
     if turn.asker != viewer.caller.id {
         return Err(Problem::forbidden("Only the person who asked can answer this, since it uses their connection."));
     }
-    let is_meant = |waiting: usize, request: &Request| waiting as i64 == number && !(approve && request.kind == RequestKind::Authorise);
+    let is_meant = |waiting: usize, request: &Request| {
+        waiting as i64 == number && !(approve && request.kind == RequestKind::Authorise)
+    };
     if !answer(&mut edit, &turn, if approve { Verdict::Granted } else { Verdict::Declined }, is_meant).await? {
         return Err(nothing());
     }
@@ -85,10 +98,14 @@ impl Turns {
     /// Resumes the turns that wait for this person to authorise this connection.
     pub async fn resume_authorised(&self, person: Id, connection: Id) -> Result<()> {
         const WAITING: &str = "SELECT conversation, question FROM turns WHERE state = 'waiting' AND asker = $1";
-        let is_meant = |_, request: &Request| request.kind == RequestKind::Authorise && request.connection_id == connection.to_string();
+        let is_meant = |_, request: &Request| {
+            request.kind == RequestKind::Authorise && request.connection_id == connection.to_string()
+        };
         for (conversation, question) in sql!(WAITING, person).all::<(Id, i64)>(&self.hub.site.db).await? {
             let mut edit = Edit::begin(&self.hub, [conversation]).await?;
-            if let Some(turn) = queue::involving(&mut edit, conversation, question).await?.filter(|turn| turn.asker == person) {
+            if let Some(turn) =
+                queue::involving(&mut edit, conversation, question).await?.filter(|turn| turn.asker == person)
+            {
                 answer(&mut edit, &turn, Verdict::Granted, is_meant).await?;
             }
             edit.commit().await?;

@@ -63,7 +63,9 @@ impl Turns {
                 return Ok(Ok(limited(Trouble::Budget, format!("used up its budget of {token_budget} tokens"))));
             }
             let toolbox = self.toolbox(running).await?;
-            if let Some(notice) = toolbox.standing.overdrawn(&self.hub.site.db, running.conversation, running.asker).await? {
+            if let Some(notice) =
+                toolbox.standing.overdrawn(&self.hub.site.db, running.conversation, running.asker).await?
+            {
                 return Ok(Ok(Ending::Failed(Trouble::Allowance, notice)));
             }
             match self.call_model(running, &journal, &toolbox, pictures).await? {
@@ -75,7 +77,13 @@ impl Turns {
     }
 
     /// The context is gathered for each step, so that what is deleted meanwhile is not sent again.
-    async fn call_model(&self, running: &Running, journal: &Journal<'_>, toolbox: &Toolbox<'_>, pictures: Vec<Image>) -> Result<Outcome<Answer>> {
+    async fn call_model(
+        &self,
+        running: &Running,
+        journal: &Journal<'_>,
+        toolbox: &Toolbox<'_>,
+        pictures: Vec<Image>,
+    ) -> Result<Outcome<Answer>> {
         let (&Running { conversation, question, asker, .. }, Answerer { agent, model }) = (running, &*running.answerer);
         let (private_to, has_files) = (toolbox.standing.is_private().then_some(asker), toolbox.standing.has_files);
         let asking = Asking { conversation, question, agent, private_to, has_files };
@@ -87,7 +95,10 @@ impl Turns {
             let (tools, tool_tokens) = toolbox.described(if model.is_capable() { budget / 3 } else { 0 });
             let (mut own, _) = steps::replay(&calls, &before.content, RESULT_TOKENS, (budget - tool_tokens) * 3 / 5);
             if !pictures.is_empty() {
-                own.push(ChatMessage { images: pictures.clone(), ..ChatMessage::new(Role::User, "[Pictures from the tools]".into()) });
+                own.push(ChatMessage {
+                    images: pictures.clone(),
+                    ..ChatMessage::new(Role::User, "[Pictures from the tools]".into())
+                });
             }
             let taken = tool_tokens + own.iter().map(tokens_of).sum::<usize>();
             let context = self.contexts.gather(asking, &model, budget.saturating_sub(taken)).await?;

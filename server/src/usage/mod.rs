@@ -39,12 +39,14 @@ impl std::ops::Add for Tokens {
 
 /// A person's tokens in this calendar month, in UTC.
 pub async fn this_month(db: &Db, person: Id) -> Result<i64> {
-    const TEXT: &str = "SELECT CAST(COALESCE(SUM(input + output), 0) AS BIGINT) FROM usage WHERE user_id = $1 AND at >= $2";
+    const TEXT: &str =
+        "SELECT CAST(COALESCE(SUM(input + output), 0) AS BIGINT) FROM usage WHERE user_id = $1 AND at >= $2";
     let first = Offset::UTC.to_datetime(Timestamp::now()).first_of_month().start_of_day();
     Ok(sql!(TEXT, person, Offset::UTC.to_timestamp(first).map_or(0, Timestamp::as_millisecond)).one(db).await?)
 }
 
 pub async fn of_guests(db: &Db, conversation: Id) -> Result<i64> {
-    const TEXT: &str = "SELECT CAST(COALESCE(SUM(input + output), 0) AS BIGINT) FROM usage WHERE conversation = $1 AND by_guest";
+    const TEXT: &str =
+        "SELECT CAST(COALESCE(SUM(input + output), 0) AS BIGINT) FROM usage WHERE conversation = $1 AND by_guest";
     Ok(sql!(TEXT, conversation).one(db).await?)
 }

@@ -62,7 +62,8 @@ impl Collaborator {
         let rows = sql!(TEXT, self.conversation(), position, *numbers.start(), *numbers.end());
         let mut calls = Vec::new();
         for (name, input, output, sources) in rows.all::<(_, _, Option<String>, Option<String>)>(&site.db).await? {
-            let quoted = outside::quoted(&site.db, Readers::One(self.caller.id), &list_from(sources.as_deref())).await?;
+            let quoted =
+                outside::quoted(&site.db, Readers::One(self.caller.id), &list_from(sources.as_deref())).await?;
             calls.push(ToolCall { name, input, output: output.map(|output| output + &quoted) });
         }
         Ok(calls)
@@ -128,12 +129,20 @@ impl Audience {
 
     /// The start of each call's input and output, by position and number. Nothing from another conversation is in it.
     pub async fn tool_news(self, site: &Site, calls: Vec<(i64, i64)>) -> Result<Vec<ToolNews>> {
-        const TEXT: &str = "SELECT t.position, t.number, t.name, substr(t.input, 1, 16000), substr(t.output, 1, 16000), t.failed
+        const TEXT: &str =
+            "SELECT t.position, t.number, t.name, substr(t.input, 1, 16000), substr(t.output, 1, 16000), t.failed
             FROM ({rows}) v CROSS JOIN tool_calls t
             WHERE t.conversation = v.column1 AND t.position = v.column2 AND t.number = v.column3";
         let wanted = calls.into_iter().filter(|_| self.excerpt.is_none());
         let rows = for_rows(TEXT, wanted.map(|(position, number)| args![self.conversation, position, number]));
-        let news = |((position, number, name), (input, output, failed))| ToolNews { position, number, name, input, output, failed };
+        let news = |((position, number, name), (input, output, failed))| ToolNews {
+            position,
+            number,
+            name,
+            input,
+            output,
+            failed,
+        };
         Ok(rows.all(&site.db).await?.into_iter().map(news).collect())
     }
 

@@ -88,14 +88,17 @@ pub async fn quoted(db: &Db, readers: Readers, references: &[Reference]) -> Resu
          WHERE m.conversation = v.column2 AND m.position = v.column3 AND NOT m.deleted AND {}",
         readers.can_read("v.column5", "v.column2", "v.column6")
     );
-    let row = |(it, index): (&Reference, i64)| args![index, it.conversation, it.position, it.passage, readers.id(), clock::now()];
+    let row = |(it, index): (&Reference, i64)| {
+        args![index, it.conversation, it.position, it.passage, readers.id(), clock::now()]
+    };
     let rows: Vec<_> = references.iter().zip(0..).map(row).collect();
     let mut found: Vec<Referred> = for_rows(text, rows).all(db).await?;
     found.sort_by_key(|it| it.index);
     let mut out = String::new();
     for Referred { index, title, author, created_at, text } in &found {
         let Reference { conversation, position, start, length, .. } = references[*index as usize];
-        let (link, day) = (cothread_app::paths::message(&Id(conversation).to_string(), position), clock::rfc3339(*created_at));
+        let (link, day) =
+            (cothread_app::paths::message(&Id(conversation).to_string(), position), clock::rfc3339(*created_at));
         let stretch = &text[text.floor_char_boundary(start)..text.floor_char_boundary(start + length)];
         out += &format!("\n\n[{title} #{position}]({link}), {author}, {day:.10}:\n{stretch}");
     }

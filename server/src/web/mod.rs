@@ -21,8 +21,8 @@ use crate::shares::{self, Shares};
 use crate::summaries::{self, Summaries};
 use crate::turns::{self, Turns};
 use crate::{
-    accounts, agents, connections, learning, skills, tools, usage, annotations, attachments, conversations, exports, feed, forks, imports, inbox, input, mcp, messages,
-    models, outline, search, together, tool_calls, trash,
+    accounts, agents, annotations, attachments, connections, conversations, exports, feed, forks, imports, inbox,
+    input, learning, mcp, messages, models, outline, search, skills, together, tool_calls, tools, trash, usage,
 };
 
 pub const API: &str = cothread_app::api::BASE;

@@ -71,7 +71,10 @@ impl Hiding {
                 call.at = self.hidden(&message.text[..message.text.floor_char_boundary(call.at)]).len();
             }
             within(message).into_iter().for_each(|text| *text = self.hidden(text));
-            message.tools.iter_mut().for_each(|call| (call.at, call.request) = (message.text.floor_char_boundary(call.at), None));
+            message
+                .tools
+                .iter_mut()
+                .for_each(|call| (call.at, call.request) = (message.text.floor_char_boundary(call.at), None));
         }
     }
 

@@ -154,7 +154,9 @@ impl Follower<'_> {
         match rules.hide(&*secrets) {
             false => Ok(Some(false)),
             true if rules.masks.len() > MAX_MASKS => Ok(None),
-            true => Ok(sql!(STORE, share, self.vault.seal_json(&rules)?).run(&mut *self.tx).await.map(|_| Some(true))?),
+            true => {
+                Ok(sql!(STORE, share, self.vault.seal_json(&rules)?).run(&mut *self.tx).await.map(|_| Some(true))?)
+            }
         }
     }
 }
