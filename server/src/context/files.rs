@@ -10,14 +10,15 @@ use super::steps::PICTURE_TOKENS;
 use crate::db::{args, for_rows, record, sql};
 use crate::id::Id;
 use crate::problem::Result;
-use crate::readings;
 use crate::site::Site;
+use crate::{clock, readings};
 
 const MOST_PICTURES: usize = 4;
 /// A file past this is never given whole.
 const WHOLE_BYTES: u64 = 64 << 10;
 const START_TOKENS: usize = 500;
 const RECALLED_PASSAGES: usize = 6;
+const FRESH_MS: i64 = 5000;
 const PARTLY: &str = "\n[These are only parts of the file.]";
 
 /// What a context held of a file.
@@ -121,13 +122,17 @@ impl Contexts {
 
     /// Best first: each one's file, first byte and text.
     async fn passages_about(&self, conversation: Id, asked: &str) -> Result<Vec<(i64, i64, String)>> {
-        const LAST: &str = "SELECT COALESCE(MAX(id), 0) FROM passages WHERE conversation = $1 AND file IS NOT NULL";
+        const LAST: &str = "SELECT id, created_at FROM passages WHERE conversation = $1 AND file IS NOT NULL
+            ORDER BY id DESC LIMIT 1";
         const FOUND: &str = "SELECT p.file, p.start, p.text FROM ({rows}) v CROSS JOIN passages p
             WHERE p.conversation = v.column1 AND p.id = v.column2 AND p.file IS NOT NULL ORDER BY v.column3";
         let db = &self.hub.site.db;
-        match sql!(LAST, conversation).one(db).await? {
-            0 => return Ok(Vec::new()),
-            last => self.search.wait_for_passage(conversation, last).await?,
+        let Some((last, made_at)) = sql!(LAST, conversation).optional::<(i64, i64)>(db).await? else {
+            return Ok(Vec::new());
+        };
+        // An index that is far behind must not hold up every step.
+        if clock::now() - made_at < FRESH_MS {
+            self.search.wait_for_passage(conversation, last).await?;
         }
         let hits = self.search.look_up(&[conversation], asked, vec![Kind::File], RECALLED_PASSAGES).await?;
         let rows = hits

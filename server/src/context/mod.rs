@@ -11,6 +11,7 @@ mod pins;
 pub mod room;
 mod snapshot;
 pub mod steps;
+mod unfolded;
 mod wording;
 
 use cothread_app::wire::ReplyContext;

@@ -25,7 +25,7 @@ const INSERT: &str = "INSERT INTO annotations (conversation, id, position, reply
 
 pub async fn store(edit: &mut Edit, report: &mut Report, annotations: Vec<(Target, Annotation)>) -> Result<()> {
     let beside = annotations.iter().map(|(target, annotation)| args![target.id, &annotation.message]);
-    let messages: Vec<((Id, String), (i64, bool, i64))> = for_rows(MESSAGES, beside).all(&mut edit.tx).await?;
+    let messages = for_rows(MESSAGES, beside).all::<((Id, String), (i64, bool, i64))>(&mut edit.tx).await?;
     let keys = annotations
         .iter()
         .flat_map(|(target, it)| it.reply_to.iter().chain([&it.key]).map(|key| args![target.id, key]));

@@ -1,7 +1,7 @@
 //! Stores a batch's attached files ahead of its transaction, so that no other writer waits for them.
 
 use std::collections::HashMap;
-use std::io::{BufWriter, ErrorKind, Seek};
+use std::io::{BufWriter, ErrorKind, Read, Seek};
 
 use cothread_app::wire::Attachment;
 use cothread_transcripts::{Content, Part};
@@ -37,7 +37,7 @@ pub async fn stage(site: &Site, owner: Id, parts: &[Part], mirror: bool) -> Resu
     let messages = parts.iter().flat_map(|part| part.messages.iter().map(move |message| (part, message)));
     let mut messages: Vec<_> = messages.filter(|(_, message)| !message.attachments.is_empty()).collect();
     let keys: Vec<_> = messages.iter().map(|(part, message)| args![import_key(owner, part), &message.key]).collect();
-    let stored: Vec<((String, String), (bool, Option<String>))> = for_rows(STORED, keys).all(&site.db).await?;
+    let stored = for_rows(STORED, keys).all::<((String, String), (bool, Option<String>))>(&site.db).await?;
     let stored: HashMap<_, _> = stored.into_iter().collect();
     messages.retain(|(part, message)| match stored.get(&(import_key(owner, part), message.key.clone())) {
         Some((deleted, files)) => {
@@ -68,7 +68,7 @@ pub async fn stage(site: &Site, owner: Id, parts: &[Part], mirror: bool) -> Resu
     Ok(staged)
 }
 
-async fn put(site: Site, id: Id, name: String, content: Content) -> Result<Option<StagedFile>> {
+async fn put(site: Site, id: Id, mut name: String, content: Content) -> Result<Option<StagedFile>> {
     let scratch = site.files.scratch().to_owned();
     let unpack = move || {
         let mut writer = BufWriter::with_capacity(1 << 18, tempfile::tempfile_in(scratch)?);
@@ -76,12 +76,19 @@ async fn put(site: Site, id: Id, name: String, content: Content) -> Result<Optio
         let mut file = writer.into_inner()?;
         let size = file.stream_position()?;
         file.rewind()?;
-        attachments::is_text(&file).map(|is_text| (file, size as i64, is_text))
+        let mut start = Vec::new();
+        (&file).take(16).read_to_end(&mut start)?;
+        file.rewind()?;
+        attachments::is_text(&file).map(|is_text| (file, size as i64, is_text, cothread_extract::image_type(&start)))
     };
-    let (file, size, is_text) = match tokio::task::spawn_blocking(unpack).await? {
+    let (file, size, is_text, image) = match tokio::task::spawn_blocking(unpack).await? {
         Err(error) if error.kind() == ErrorKind::InvalidData => return Ok(None),
         unpacked => unpacked?,
     };
+    // ChatGPT exports pictures as `.dat`, and its table of their names can be missing.
+    if let Some((stem, (_, extension))) = name.strip_suffix(".dat").zip(image) {
+        name = format!("{stem}.{extension}");
+    }
     site.files.put(id, file).await?;
     Ok(Some(StagedFile { listed: Attachment { id: id.to_string(), name, size }, id, is_text }))
 }

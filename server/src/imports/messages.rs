@@ -190,7 +190,7 @@ impl<'a> Writer<'a> {
                 self.report.lose(target.entry, Loss::DamagedFile);
                 continue;
             };
-            self.files.push(args![file.id, target.id, position, file.listed.size, file.is_text]);
+            self.files.push(args![file.id, target.id, position, file.listed.size, file.is_text, &file.listed.name]);
             self.report.conversations[target.entry].files += 1;
             listed.push(file.listed);
         }
@@ -217,7 +217,8 @@ impl<'a> Writer<'a> {
 
     pub async fn finish(self, owner: Id) -> Result<()> {
         const FILES: &str = "UPDATE attachments
-            SET conversation = v.column2, position = v.column3, size = v.column4, is_text = v.column5, expires_at = NULL
+            SET conversation = v.column2, position = v.column3, size = v.column4, is_text = v.column5, name = v.column6,
+                expires_at = NULL
             FROM ({rows}) v WHERE id = v.column1 AND conversation = 0";
         const STAGES: &str =
             "INSERT INTO stages (conversation, first, last, position, title) {rows} ON CONFLICT DO NOTHING";

@@ -114,10 +114,10 @@ async fn answer(mut events: Follower, question: i64, streams: bool) -> Result<Me
                     break message;
                 }
             }
-            Event::Message(message) if message.position == question => {
-                if message.deleted || message.status == Status::Failed {
-                    break message;
-                }
+            Event::Message(message)
+                if message.position == question && (message.deleted || message.status == Status::Failed) =>
+            {
+                break message;
             }
             Event::ToolStart(call) if reply == Some(call.position) => screen::note(&format!("[{}]", call.name)),
             Event::Reset {} => bail!("The server's data was replaced."),

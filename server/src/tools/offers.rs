@@ -67,7 +67,8 @@ impl<'a> Toolbox<'a> {
             BuiltIn::ReadFile => standing.present && standing.has_files,
         };
         let built_in = agent.fields.tools.iter().copied().filter(is_allowed).collect();
-        let skills = if standing.has_skills { skills::of(&site.db, agent, asker).await? } else { Vec::new() };
+        let skills =
+            if may_act && standing.has_skills { skills::of(&site.db, agent, asker).await? } else { Vec::new() };
         let mut connections =
             if is_member && standing.has_connections { Connection::all_of(site, asker).await? } else { Vec::new() };
         connections

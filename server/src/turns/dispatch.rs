@@ -55,9 +55,11 @@ impl Turns {
 
     /// By conversation, question and asker: who answers, and whether a guest asked. A guest can't call on another agent.
     async fn answerers(&self, turns: &[Turn]) -> Result<HashMap<(Id, i64, Id), (Arc<Answerer>, bool)>> {
-        const TEXT: &str = "SELECT v.column1, v.column2, v.column3, (SELECT agent FROM conversations WHERE id = v.column1),
+        const TEXT: &str =
+            "SELECT v.column1, v.column2, v.column3, (SELECT agent FROM conversations WHERE id = v.column1),
                 (SELECT guest FROM users WHERE id = v.column3),
-                (SELECT content FROM messages WHERE conversation = v.column1 AND position = v.column2 AND content LIKE '%@%')
+                (SELECT content FROM messages WHERE conversation = v.column1 AND position = v.column2
+                    AND (content LIKE '%@%' OR content LIKE '%＠%'))
             FROM ({rows}) v";
         let db = &self.hub.site.db;
         let rows = for_rows(TEXT, turns.iter().map(|turn| args![turn.conversation, turn.question, turn.asker]));

@@ -76,7 +76,8 @@ pub(super) async fn save(edit: &mut Edit, turns: &[&Arc<Running>]) -> Result<Vec
         ON CONFLICT (conversation, reply) DO UPDATE SET snapshot = excluded.snapshot";
     const USAGE: &str =
         "INSERT INTO usage (conversation, position, user_id, by_guest, agent, model, input, output, at) {rows}
-        ON CONFLICT (conversation, position) DO UPDATE SET input = excluded.input, output = excluded.output";
+        ON CONFLICT (conversation, position) DO UPDATE
+        SET user_id = excluded.user_id, by_guest = excluded.by_guest, input = excluded.input, output = excluded.output";
     let (mut texts, mut snapshots, mut usages, mut saved) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for turn in turns {
         let (tokens, Answerer { agent, model }) = (turn.tokens(), &*turn.answerer);

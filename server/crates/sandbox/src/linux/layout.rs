@@ -15,12 +15,16 @@ pub const PROXY_ADDRESS: &str = "127.0.0.1:3128";
 
 /// The helper writes these to the disk, and `/etc` links to them.
 pub const MADE_UP_FOLDER: &str = "/sandbox/etc";
-pub const MADE_UP_FILES: [(&str, &str); 4] = [
+pub const MADE_UP_FILES: [(&str, &str); 5] = [
     ("passwd", "sandbox:x:1000:1000::/sandbox/home:/bin/sh\n"),
     ("group", "sandbox:x:1000:\n"),
     ("hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"),
     ("nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"),
+    // Matplotlib reads only the first face of a collection, and that one has the Chinese characters too.
+    (CHINESE_CHARTS, "font.family: DejaVu Sans, Noto Sans CJK JP\n"),
 ];
+const CHINESE_CHARTS: &str = "matplotlibrc-cjk";
+const CHINESE_FONT: &str = "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc";
 
 /// Shown read-only, where the host has them. Not `/opt`, where applications keep their settings and data.
 const SHOWN: &[&str] = &[
@@ -131,6 +135,10 @@ pub fn environment(options: &Options) -> Vec<(&'static str, String)> {
         ("NPM_CONFIG_UPDATE_NOTIFIER", "false".into()),
         ("NODE_PATH", format!("{WORKING_FOLDER}/node_modules:{HOME}/.local/lib/node_modules")),
     ];
+    // Matplotlib warns at length about a font that is missing.
+    if Path::new(CHINESE_FONT).exists() {
+        variables.push(("MATPLOTLIBRC", format!("/etc/{CHINESE_CHARTS}")));
+    }
     if options.proxy_socket.is_some() {
         let proxy = format!("http://{PROXY_ADDRESS}");
         variables.extend(["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"].map(|name| (name, proxy.clone())));
