@@ -17,7 +17,7 @@ fn text_nodes(parent: &Node, found: &mut Vec<Node>) {
     for child in std::iter::successors(parent.first_child(), Node::next_sibling) {
         match child.node_name().as_str() {
             "#text" => found.push(child),
-            "FIGCAPTION" | "DETAILS" | "math" => {}
+            "FIGCAPTION" | "DETAILS" | "FOOTER" | "math" => {}
             _ => text_nodes(&child, found),
         }
     }

@@ -28,13 +28,13 @@ pub struct Composer {
     pub task: Task,
 }
 
-/// What an open conversation adds to its composer.
+/// What a page adds to its composer.
 #[derive(Default)]
 pub struct Extras {
     pub above: Option<AnyView>,
     /// Buttons for the bar.
     pub tools: Option<AnyView>,
-    /// Stands beside the model's name.
+    /// Stands just above the box.
     pub status: Option<AnyView>,
     /// Offered while it is `Some` and nothing is typed.
     pub stop: Signal<Option<Callback<()>>>,
@@ -159,6 +159,7 @@ impl Composer {
             <div class="composer">
                 {above}
                 {self.task.error_line()}
+                {status}
                 <div class="composer-box">
                     {mentions.map(Mentions::view)}
                     <textarea
@@ -178,7 +179,6 @@ impl Composer {
                         </div>
                         {tools}
                         <span class="model">{move || model.get().name}</span>
-                        {status}
                         <button
                             type="button"
                             class="send"

@@ -120,7 +120,7 @@ pub fn entry(base: &str, message: Message, linked: bool) -> AnyView {
             </header>
             {message.quote.map(|quote| quoted(format!("#m{}", quote.position), quote))}
             <div class="prose" inner_html=html></div>
-            {attachments(base, &message.attachments)}
+            {attachments(base, &message.attachments, &|_, _| ().into_any())}
         </li>
     }
     .into_any()

@@ -1,13 +1,15 @@
 //! Suggests names after `@` in a text area.
 
+use icondata_lu::LuSparkles;
 use leptos::ev::KeyboardEvent;
 use leptos::html::Textarea;
 use leptos::prelude::*;
 use leptos::task::spawn_local_scoped_with_cancellation;
 
+use super::status_bar::Equipped;
 use crate::boot::{is_guest, my_name};
 use crate::texts::{fill, review};
-use crate::widgets::{avatar, set_if_changed};
+use crate::widgets::{avatar, icon, set_if_changed};
 use crate::wire::{List, Member, Role, User};
 use crate::{api, paths};
 
@@ -19,6 +21,8 @@ const MOST_SUGGESTED: usize = 6;
 pub struct Circle {
     pub members: RwSignal<Vec<Member>>,
     pub workspace: Signal<bool>,
+    /// Where a question is written, agents too.
+    pub agents: Option<Equipped>,
 }
 
 #[derive(Clone, Copy)]
@@ -28,11 +32,18 @@ pub struct Mentions {
     typed: RwSignal<Option<String>>,
     names: RwSignal<Vec<String>>,
     chosen: RwSignal<usize>,
+    agents: Option<Equipped>,
 }
 
 impl Mentions {
     pub fn new(input: NodeRef<Textarea>, circle: Circle) -> Self {
-        let this = Self { input, typed: RwSignal::default(), names: RwSignal::default(), chosen: RwSignal::default() };
+        let this = Self {
+            input,
+            typed: RwSignal::default(),
+            names: RwSignal::default(),
+            chosen: RwSignal::default(),
+            agents: circle.agents,
+        };
         Effect::new(move || {
             this.chosen.set(0);
             let Some(typed) = this.typed.get().map(|typed| typed.to_lowercase()) else {
@@ -40,7 +51,7 @@ impl Mentions {
             };
             let members = circle.members.get_untracked().into_iter().filter(|member| member.role != Role::Visitor);
             let fits = |name: &String| name.to_lowercase().contains(&typed);
-            this.offer(members.map(|member| member.name).filter(fits).collect());
+            this.offer(members.map(|member| member.name).chain(this.agents()).filter(fits).collect());
             if circle.workspace.get_untracked() && !is_guest() {
                 let found = api::get::<List<User>>(&format!("/users?q={}", paths::encode(&typed)));
                 spawn_local_scoped_with_cancellation(async move {
@@ -50,6 +61,10 @@ impl Mentions {
             }
         });
         this
+    }
+
+    fn agents(self) -> Vec<String> {
+        self.agents.map(Equipped::other_agents).unwrap_or_default()
     }
 
     fn offer(self, candidates: Vec<String>) {
@@ -108,7 +123,11 @@ impl Mentions {
     pub fn view(self) -> AnyView {
         let option = move |(index, name): (usize, String)| {
             let take = move |event: leptos::ev::MouseEvent| (event.prevent_default(), self.take(index)).1;
-            view! { <li class:chosen=move || self.chosen.get() == index on:mousedown=take>{avatar(&name)}{name.clone()}</li> }
+            let face = match self.agents().contains(&name) {
+                true => view! { <span class="avatar model">{icon(LuSparkles)}</span> }.into_any(),
+                false => avatar(&name),
+            };
+            view! { <li class:chosen=move || self.chosen.get() == index on:mousedown=take>{face}{name}</li> }
         };
         let spoken =
             move || self.names.read().get(self.chosen.get()).map(|name| fill(review().mention_suggested, name));

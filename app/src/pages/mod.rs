@@ -12,6 +12,7 @@ mod links;
 mod mentions;
 mod search;
 mod settings;
+mod status_bar;
 mod workspace;
 
 use leptos::prelude::*;

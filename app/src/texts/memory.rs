@@ -26,6 +26,8 @@ texts! {
     recent: "Recent messages", "最近的消息";
     recalled: "Recalled", "回想起";
     question: "Question", "问题";
+    called: "Called", "调用";
+    result: "Result", "结果";
     edited_since: "Edited since; this is today's wording", "此后被编辑过，这里是现在的内容";
     deleted_since: "Deleted since", "此后已删除";
     summary_erased: "Erased, because a message in it was edited or deleted", "已清除：其中有消息被编辑或删除";

@@ -17,6 +17,7 @@ macro_rules! texts {
     };
 }
 
+mod equipment;
 mod memory;
 mod review;
 mod search;
@@ -26,13 +27,14 @@ pub mod together;
 mod transfer;
 mod turn;
 
+pub use equipment::equipment;
 pub use memory::memory;
 pub use review::review;
 pub use search::search;
 pub use sharing::sharing;
 pub use table::texts;
 pub use transfer::transfer;
-pub use turn::turn;
+pub use turn::{tool_name, turn};
 
 use crate::api;
 use crate::boot::{Language, boot};

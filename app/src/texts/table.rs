@@ -113,7 +113,6 @@ texts! {
     quoting: "Quoting {}", "引用 {}";
     attach: "Attach files", "添加附件";
     attached_file: "Attached file", "附件";
-    files_are_for_people: "People can download these. The model is told only their names.", "成员可以下载这些文件；模型只知道文件名。";
     file_too_large: "A file is larger than the limit of {} MiB.", "有文件超过 {} MiB 的上限。";
     still_uploading: "A file is still uploading. Wait for it, or remove it.", "有文件还在上传，请等待或将其移除。";
     message_too_long: "This is longer than the limit of {} MiB. Split it into several messages.",

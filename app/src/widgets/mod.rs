@@ -108,19 +108,24 @@ pub fn quoted(href: String, quote: Quote) -> AnyView {
     view! { <a class="quoted" href=href rel=rel><strong>{format!("#{}", quote.position)}</strong><span>{text}</span></a> }.into_any()
 }
 
-/// `base` is the API's address of the conversation or the link.
-pub fn attachments(base: &str, files: &[Attachment]) -> AnyView {
-    let file = |file: &Attachment| {
+/// `base` is the API's address of the conversation or the link. `beside` draws what follows each file.
+pub fn attachments(base: &str, files: &[Attachment], beside: &dyn Fn(usize, &Attachment) -> AnyView) -> AnyView {
+    let file = |(index, file): (usize, &Attachment)| {
         let href = format!("{}{base}/attachments/{}", crate::api::BASE, file.id);
         let picture = file.image_type().map(|_| view! { <img src=href.clone() alt="" loading="lazy" /> });
         let class = if picture.is_some() { "chip pictured" } else { "chip" };
         view! {
-            <a class=class href=href download rel="external">
-                {picture}{icon(icondata_lu::LuPaperclip)}<span>{file.name.clone()}</span><small>{file.readable_size()}</small>
-            </a>
+            <span class="attached">
+                <a class=class href=href download rel="external">
+                    {picture}{icon(icondata_lu::LuPaperclip)}<span>{file.name.clone()}</span><small>{file.readable_size()}</small>
+                </a>
+                {beside(index, file)}
+            </span>
         }
     };
-    (!files.is_empty()).then(|| view! { <p class="chips">{files.iter().map(file).collect_view()}</p> }).into_any()
+    (!files.is_empty())
+        .then(|| view! { <p class="chips">{files.iter().enumerate().map(file).collect_view()}</p> })
+        .into_any()
 }
 
 /// A link that downloads what the API gives at `path`.

@@ -10,7 +10,7 @@ use super::session::Session;
 use crate::browser::upload::upload;
 use crate::browser::{passages, storage};
 use crate::texts::{fill, texts};
-use crate::widgets::{chip, hint, icon_button};
+use crate::widgets::{chip, icon_button};
 use crate::wire::{Attachment, Draft, MAX_ATTACHMENT_BYTES, Message, Quote};
 use crate::{api, markdown, paths};
 
@@ -140,8 +140,7 @@ pub fn chips(session: Session) -> AnyView {
             .map(|to| chip(LuCornerDownRight, about(to, t.replying_to, String::new()), move || replying_to.set(None)));
         let quoted =
             quote.get().map(|from| chip(LuQuote, about(from.position, t.quoting, from.text), move || quote.set(None)));
-        let caveat = (!files.read().is_empty()).then(|| hint(t.files_are_for_people));
-        reply.into_iter().chain(quoted).chain(files.get().into_iter().map(file)).chain(caveat).collect::<Vec<_>>()
+        reply.into_iter().chain(quoted).chain(files.get().into_iter().map(file)).collect::<Vec<_>>()
     };
     view! { <div class="chips enclosures">{all}</div> }.into_any()
 }

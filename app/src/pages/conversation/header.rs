@@ -2,17 +2,18 @@
 
 use icondata_core::Icon;
 use icondata_lu::{
-    LuArchive, LuArchiveRestore, LuDownload, LuGitFork, LuListChecks, LuLock, LuLockOpen, LuLogOut, LuPanelRight,
-    LuTag, LuTrash2, LuUserPlus, LuUsers,
+    LuArchive, LuArchiveRestore, LuDownload, LuFlag, LuGitFork, LuListChecks, LuLock, LuLockOpen, LuLogOut,
+    LuPanelRight, LuTag, LuTrash2, LuUserPlus, LuUsers,
 };
 use leptos::prelude::*;
 
 use super::Overlay;
 use super::panel::Tab;
 use super::session::Session;
+use crate::boot::is_guest;
 use crate::pages::workspace::{Managing, pin_action};
 use crate::paths;
-use crate::texts::{fill, memory, review, sharing, texts, title_or_default, transfer};
+use crate::texts::{equipment, fill, memory, review, sharing, texts, title_or_default, transfer};
 use crate::widgets::{Item, button, icon, item, menu};
 use crate::wire::{ConversationFields, Role};
 
@@ -62,6 +63,8 @@ fn more(session: Session) -> Vec<Option<Item>> {
         item(LuTag, t.edit_tags, manage(Managing::Tag(now.clone()))).filter(|_| owns || !now.locked),
         item(picture, label, pin),
         item(LuDownload, transfer().export, manage(Managing::Export(now.clone()))),
+        item(LuFlag, equipment().end, move || session.overlay.set(Some(Overlay::End)))
+            .filter(|_| !now.locked && !is_guest()),
         switch(archiving, ConversationFields { archived: Some(!now.archived), ..Default::default() }),
         switch(locking, ConversationFields { locked: Some(!now.locked), ..Default::default() }),
         item(LuTrash2, t.delete, manage(Managing::Delete(now.clone()))).filter(|_| owns),

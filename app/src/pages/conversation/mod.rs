@@ -4,12 +4,15 @@ mod actions;
 mod annotations;
 mod body;
 mod enclosures;
+mod equipment;
+mod files;
 mod header;
 mod memory;
 mod outbox;
 mod panel;
 mod reading;
 mod references;
+mod requests;
 mod review;
 mod row;
 mod scroll;
@@ -26,6 +29,7 @@ use session::Session;
 
 use super::composer::Extras;
 use super::excerpt;
+use super::mentions::Circle;
 use super::workspace::{Workspace, top_bar};
 use crate::texts::{self, texts, title_or_default};
 use crate::widgets::{confirm, failed_page, load_all, loaded, page_title};
@@ -42,6 +46,9 @@ enum Overlay {
     Excerpt(Option<i64>),
     Delete(i64),
     DeleteAnnotation(i64),
+    /// A message's position, and the index of one of its files.
+    File(i64, usize),
+    End,
 }
 
 pub fn conversation() -> AnyView {
@@ -80,6 +87,7 @@ fn live_page(session: Session, model: CurrentModel) -> AnyView {
     reading::keep_place(session);
     memory::outline(session);
     enclosures::keep(session);
+    equipment::follow(session);
     let query = use_location().query;
     Effect::new(move || {
         let linked = session.target.get().filter(|_| query.read().get_str("annotation").is_some());
@@ -134,10 +142,10 @@ fn composer(session: Session, model: &CurrentModel) -> AnyView {
     let extras = Extras {
         above: Some(above.into_any()),
         tools: Some((enclosures::attach_button(session), session.together.composer_button(session)).into_any()),
-        status: Some(memory::meter(session)),
+        status: Some(equipment::bar(session)),
         stop: Signal::derive(move || session.streaming.get().map(|_| stop)),
         typed: Some(Callback::new(move |()| session.together.typed(session))),
-        circle: Some(session.circle()),
+        circle: Some(Circle { agents: Some(session.equipped), ..session.circle() }),
     };
     session.composer.view(model, move |content, ask| outbox::send(session, content, ask), extras)
 }
@@ -152,6 +160,11 @@ fn overlay_dialog(session: Session, overlay: Overlay) -> AnyView {
     match overlay {
         Overlay::Share => share::share_dialog(session, dismiss),
         Overlay::Excerpt(from) => share::excerpt_dialog(session, from, dismiss),
+        Overlay::File(position, index) => files::preview(session, position, index, dismiss),
+        Overlay::End => {
+            let e = texts::equipment();
+            confirm(e.end_conversation, e.end_lead.into(), e.end, dismiss, move || api::act(session.path("end")))
+        }
         Overlay::Delete(position) => delete(t.delete_message, t.delete_message_warning, format!("messages/{position}")),
         Overlay::DeleteAnnotation(id) => {
             delete(r.delete_annotation, r.delete_annotation_warning, format!("annotations/{id:x}"))

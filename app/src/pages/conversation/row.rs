@@ -7,11 +7,11 @@ use leptos::prelude::*;
 
 use super::body::body;
 use super::session::Session;
-use super::{actions, memory, review, status};
+use super::{actions, files, memory, requests, review, status};
 use crate::pages::composer::sends;
 use crate::texts::{self, fill, texts};
 use crate::transcript::Slot;
-use crate::widgets::{Task, attachments, avatar, button, icon, icon_button, named, quoted, set_if_changed, time};
+use crate::widgets::{Task, avatar, button, icon, icon_button, named, quoted, set_if_changed, time};
 use crate::wire::{Message, Rewording, Status};
 use crate::{api, browser, paths};
 
@@ -30,7 +30,8 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
     let reach = move || set_if_changed(reached, true);
     let is_target = move || session.target.get() == Some(position);
     let class = move || {
-        let streaming = session.with_message(position, |message| message.status == Status::Streaming) == Some(true);
+        let is_written = |message: &Message| message.status == Status::Streaming && !message.is_waiting();
+        let streaming = session.with_message(position, is_written) == Some(true);
         let flags = [
             (is_reply, " reply"),
             (is_summary, " summary"),
@@ -64,7 +65,8 @@ pub fn row(session: Session, slot: Slot) -> AnyView {
             <div class="toolbar">{move || reached.get().then(|| actions::toolbar(session, position, editing))}</div>
             {if is_reply { reasoning(session, position) } else { quote(session, position) }}
             {move || if editing.get() { untrack(|| editor(session, position, editing)) } else { body(session, position) }}
-            {move || (files(session, position), status::under_text(session, position), memory::recalled(session, position))}
+            {is_reply.then(|| requests::cards(session, position))}
+            {move || (files::list(session, position), status::under_text(session, position), memory::recalled(session, position))}
             {(!slot.versions.is_empty()).then(|| versions(session, position, slot.versions))}
         </li>
     }
@@ -77,13 +79,6 @@ fn quote(session: Session, position: i64) -> AnyView {
         Some(quoted(paths::message(&session.id(), quote.position), quote))
     };
     quote.into_any()
-}
-
-fn files(session: Session, position: i64) -> Option<AnyView> {
-    let base = || format!("/conversations/{}", session.id());
-    session.with_message(position, |message| {
-        (!message.attachments.is_empty()).then(|| attachments(&base(), &message.attachments))
-    })?
 }
 
 fn reasoning(session: Session, position: i64) -> AnyView {

@@ -10,12 +10,14 @@ use super::enclosures::Enclosures;
 use super::memory::Remembering;
 use super::outbox::{self, Outgoing};
 use super::panel::Tab;
+use super::requests;
 use super::review::Review;
 use super::together::Together;
 use crate::boot::my_id;
 use crate::browser::stream::{self, News};
 use crate::pages::composer::Composer;
 use crate::pages::mentions::Circle;
+use crate::pages::status_bar::Equipped;
 use crate::pages::workspace::Workspace;
 use crate::transcript::{Applied, Slot, Thread, Transcript};
 use crate::widgets::set_if_changed;
@@ -32,6 +34,7 @@ pub struct Session {
     pub review: Review,
     pub together: Together,
     pub memory: Remembering,
+    pub equipped: Equipped,
     pub conversation: RwSignal<Conversation>,
     /// The owner has made it read-only.
     pub locked: Memo<bool>,
@@ -130,6 +133,7 @@ impl Session {
             first_unread,
             left_off,
             memory: Remembering::default(),
+            equipped: Equipped::default(),
             away_from_end: RwSignal::default(),
             announcement: RwSignal::default(),
             transcript,
@@ -154,7 +158,11 @@ impl Session {
     }
 
     pub fn circle(self) -> Circle {
-        Circle { members: self.members, workspace: Signal::derive(move || self.conversation.read().workspace) }
+        Circle {
+            members: self.members,
+            workspace: Signal::derive(move || self.conversation.read().workspace),
+            agents: None,
+        }
     }
 
     pub fn path(self, rest: &str) -> String {
@@ -271,6 +279,7 @@ impl Session {
             Event::Done(_) => self.model_download.set(None),
             Event::Conversation(_) => {
                 self.workspace.sidebar_stale.notify();
+                self.equipped.stale.notify();
                 self.refresh_details();
             }
             Event::Reset {} => self.workspace.actions.run(self.reload(None)),
@@ -315,6 +324,9 @@ impl Session {
         }
         if is_new && !message.is_reply() && message.reply_to.is_some() {
             self.in_thread.set(Some((message.position, mine)));
+        }
+        if let Some((_, request)) = requests::open(message).first() {
+            self.announcement.set(requests::title(request));
         }
         if (is_new || known == Some(Status::Streaming)) && message.status != Status::Streaming && !mine {
             let start: String = message.content.chars().take(300).collect();

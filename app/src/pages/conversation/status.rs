@@ -86,7 +86,11 @@ fn shows_failed_reply(session: Session, question: i64) -> bool {
 
 /// One of the agent's own limits ended the turn.
 fn limit(title: &'static str, remedy: &str) -> AnyView {
-    trouble(title, remedy, (!is_guest()).then(|| view! { <a href="/agents">{turn().agent_settings}</a> }).into_any())
+    trouble(
+        title,
+        remedy,
+        (!is_guest()).then(|| view! { <a href=paths::AGENTS>{turn().agent_settings}</a> }).into_any(),
+    )
 }
 
 fn trouble(title: &'static str, cause: &str, remedies: AnyView) -> AnyView {
@@ -99,10 +103,14 @@ fn trouble(title: &'static str, cause: &str, remedies: AnyView) -> AnyView {
     .into_any()
 }
 
-/// Shows until the first word comes.
+/// Shows until the first word comes, and again after tools have answered.
 fn writing(session: Session, position: i64) -> AnyView {
     let t = texts();
-    let silent = Memo::new(move |_| session.with_text(position, |reply| reply.content.is_empty()) == Some(true));
+    let is_silent = |reply: &Message| {
+        let since = reply.tools.last().map_or(0, |call| call.at as usize);
+        reply.content.len() <= since && !reply.tools.iter().any(|call| call.state.is_open())
+    };
+    let silent = Memo::new(move |_| session.with_text(position, is_silent) == Some(true));
     let waiting = move || match session.model_download.get().filter(|progress| progress.done < progress.total) {
         Some(progress) => progress_bar(t.downloading_starter, progress),
         None => view! { <p class="note thinking">{t.thinking}</p> }.into_any(),

@@ -8,7 +8,7 @@ use super::{gauge, reference};
 use crate::pages::conversation::session::Session;
 use crate::texts::{fill, memory, texts};
 use crate::widgets::{hint, icon_button, notice, set_if_changed};
-use crate::wire::{ContextMessage, Layer, ReplyContext, Since};
+use crate::wire::{ContextMessage, ContextRole, Layer, ReplyContext, Since, ToolCall};
 use crate::{api, markdown};
 
 pub fn context(session: Session, position: i64) -> AnyView {
@@ -69,21 +69,24 @@ fn part(part: &ContextMessage) -> AnyView {
         Since::Deleted if part.layer == Layer::Summary => t.summary_erased,
         Since::Deleted => t.deleted_since,
     });
-    let start: String = part
-        .content
-        .split_once(']')
-        .filter(|_| part.content.starts_with('['))
-        .map_or(&*part.content, |(_, text)| text)
-        .chars()
-        .take(120)
-        .collect();
-    let text = (!part.content.is_empty()).then(|| {
-        view! {
-            <details>
-                <summary><span>{start}</span><small>{part.tokens}</small></summary>
-                <p class="verbatim" inner_html=markdown::with_references(&part.content)></p>
-            </details>
-        }
-    });
-    view! { <li>{part.position.map(reference)}<div>{text}{since.map(hint)}</div></li> }.into_any()
+    let is_result = part.role == ContextRole::Tool;
+    let labelled = part.content.split_once(']').filter(|_| part.content.starts_with('[') && !is_result);
+    let start = labelled.map_or(&*part.content, |(_, text)| text);
+    let text = (!part.content.is_empty())
+        .then(|| folded(is_result.then_some(t.result), start, Some(part.tokens), &part.content));
+    let call = |call: &ToolCall| folded(Some(t.called), &call.name, None, &call.input);
+    let content: Vec<_> = text.into_iter().chain(part.calls.iter().map(call)).chain(since.map(hint)).collect();
+    view! { <li>{part.position.map(reference)}<div>{content}</div></li> }.into_any()
+}
+
+fn folded(kind: Option<&'static str>, start: &str, tokens: Option<u32>, text: &str) -> AnyView {
+    let (kind, start) =
+        (kind.map(|kind| view! { <strong>{kind}</strong> }), start.chars().take(120).collect::<String>());
+    view! {
+        <details>
+            <summary>{kind}<span>{start}</span><small>{tokens}</small></summary>
+            <p class="verbatim" inner_html=markdown::with_references(text)></p>
+        </details>
+    }
+    .into_any()
 }

@@ -1,5 +1,6 @@
 //! The Share dialog: who is in the conversation, and the links that lead to it.
 
+mod agent;
 mod excerpt;
 mod people;
 mod picker;
@@ -24,7 +25,14 @@ pub fn share_dialog(session: Session, dismiss: Callback<()>) -> AnyView {
     let owns = Memo::new(move |_| (session.conversation.track(), session.is_owner()).1);
     let content = move || match owns.get() {
         true => untrack(|| {
-            (people::adding(session, shares), people::list(session, shares), link_section(session, shares)).into_any()
+            vec![
+                agent::outside_replies(session, dismiss),
+                people::adding(session, shares),
+                people::list(session, shares),
+                link_section(session, shares),
+                agent::guests(session),
+            ]
+            .into_any()
         }),
         false => untrack(|| people::list(session, shares)),
     };
