@@ -167,7 +167,11 @@ impl Transcript {
 
     /// The reply that is being written.
     pub fn streaming(&self) -> Option<i64> {
-        self.messages.values().rev().find(|message| message.status == Status::Streaming && !message.is_waiting()).map(|reply| reply.position)
+        self.messages
+            .values()
+            .rev()
+            .find(|message| message.status == Status::Streaming && !message.is_waiting())
+            .map(|reply| reply.position)
     }
 
     /// The waiting questions, in the order in which they will be answered.

@@ -57,7 +57,8 @@ fn plan(steps: Vec<PlanStep>) -> AnyView {
             if done { ("done", LuCircleCheck, t.step_done) } else { ("", LuCircle, t.step_open) };
         view! { <li class=class>{icon(picture)}<span class="unseen">{state}</span>{title}</li> }.into_any()
     };
-    view! { <footer class="plan"><ol aria-label=t.plan>{steps.into_iter().map(step).collect_view()}</ol></footer> }.into_any()
+    view! { <footer class="plan"><ol aria-label=t.plan>{steps.into_iter().map(step).collect_view()}</ol></footer> }
+        .into_any()
 }
 
 /// A call's whole input and output.
