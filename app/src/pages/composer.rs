@@ -7,6 +7,7 @@ use leptos::html::Textarea;
 use leptos::prelude::*;
 
 use super::mentions::{Circle, Mentions};
+use super::status_bar::Equipped;
 use super::workspace::Workspace;
 use crate::boot::is_admin;
 use crate::browser::{is_touch_screen, storage};
@@ -102,7 +103,8 @@ impl Composer {
     pub fn view(self, model: &CurrentModel, send: impl Fn(String, bool) + Copy + 'static, extras: Extras) -> AnyView {
         let Extras { above, tools, status, stop, typed, circle } = extras;
         let mentions = circle.map(|circle| Mentions::new(self.input, circle));
-        let (t, live, ask, model) = (texts(), is_live(), RwSignal::new(true), following(model));
+        let (t, live, ask, model) =
+            (texts(), is_live(), RwSignal::new(true), following(model, circle.and_then(|circle| circle.agents)));
         Effect::new(move || {
             let Some(input) = self.input.get() else { return };
             // What was typed before the browser took the page over follows the saved draft.
@@ -208,15 +210,19 @@ pub fn remember_audience(place: &str, ask: bool) {
     storage::set(&audience_key(place), if ask { "" } else { "yes" });
 }
 
-/// The model that answers, kept current as admins change it.
-fn following(model: &CurrentModel) -> ReadSignal<CurrentModel> {
+/// The model that answers, kept current as admins change it and as people choose an agent.
+fn following(model: &CurrentModel, equipped: Option<Equipped>) -> ReadSignal<CurrentModel> {
     let ((current, set_current), stale) = (signal(model.clone()), Workspace::get().model_stale);
-    let refresh = move |(): &(), _: Option<&()>, _| {
-        leptos::task::spawn_local(
-            async move { drop(api::get("/model").await.map(|model| set_current.try_set(model))) },
-        );
-    };
-    Effect::watch(move || stale.track(), refresh, false);
+    let agent = Memo::new(move |_| Some(equipped?.now.read().as_ref()?.agent.id.clone()));
+    Effect::new(move |before: Option<()>| {
+        stale.track();
+        let path = agent.get().map(|id| format!("/model?agent={id}")).or(before.map(|()| "/model".to_owned()));
+        if let Some(path) = path {
+            leptos::task::spawn_local_scoped_with_cancellation(async move {
+                drop(api::get(&path).await.map(|model| set_current.try_set(model)));
+            });
+        }
+    });
     current
 }
 

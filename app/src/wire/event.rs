@@ -102,7 +102,16 @@ impl Event {
 
     /// Whether it is a row of the feed. Browsers repeat the last id on events that are not.
     pub fn has_id(&self) -> bool {
-        matches!(self, Self::Message(_) | Self::Done(_) | Self::Conversation(_) | Self::Annotation(_) | Self::Memory {} | Self::ToolStart(_) | Self::ToolResult(_))
+        matches!(
+            self,
+            Self::Message(_)
+                | Self::Done(_)
+                | Self::Conversation(_)
+                | Self::Annotation(_)
+                | Self::Memory {}
+                | Self::ToolStart(_)
+                | Self::ToolResult(_)
+        )
     }
 
     /// `None` for a name or data that this version doesn't know.

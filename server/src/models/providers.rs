@@ -10,14 +10,17 @@ use cothread_app::wire::{
 };
 use cothread_llm::{ChatMessage, Endpoint, Piece, Role};
 use futures::TryStreamExt;
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::{DEFAULT_WINDOW, Models, Remote, checked_base_url};
+use crate::agents::Agent;
 use crate::clock;
 use crate::db::{record, sql};
 use crate::id::Id;
-use crate::input::{self, Json, Path};
+use crate::input::{self, Json, Path, Query};
 use crate::problem::{Problem, Result};
 use crate::site::Site;
 use crate::viewer::{Admin, Anyone, Caller};
@@ -162,13 +165,28 @@ fn provider_failed(cause: impl ToString) -> Problem {
     Problem::invalid("provider", cause.to_string())
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct OfAgent {
+    /// An agent's id. By default, the workspace's model.
+    agent: Option<String>,
+}
+
 /// The model that answers questions now.
-#[utoipa::path(get, path = "/model", tag = "models", responses((status = 200, body = CurrentModel)))]
-async fn current_model(State(models): State<Models>, Anyone(caller): Anyone) -> Result<Json<CurrentModel>> {
+#[utoipa::path(get, path = "/model", tag = "models", params(OfAgent), responses((status = 200, body = CurrentModel)))]
+async fn current_model(
+    State(models): State<Models>,
+    Anyone(caller): Anyone,
+    Query(of): Query<OfAgent>,
+) -> Result<Json<CurrentModel>> {
     if caller.guest && caller.readable_conversations(&models.hub.site.db, None, None).await?.is_empty() {
         caller.needs_account()?;
     }
-    Ok(Json(models.current().await?.describe()))
+    let model = match of.agent {
+        Some(id) => models.of(&Agent::find(&models.hub.site.db, id.parse()?).await?.fields).await?,
+        None => models.current().await?,
+    };
+    Ok(Json(model.describe()))
 }
 
 /// List the saved providers (admins).

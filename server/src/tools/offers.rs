@@ -126,8 +126,8 @@ fn built_in_tool(which: BuiltIn) -> Tool {
         BuiltIn::RunCommand => (
             "command",
             "Run a shell command in this conversation's Linux sandbox, which may have python3, node, pip and npm. The \
-            attached files are in its working folder. Files that you save there are given to the people here, and images \
-            are shown, so don't link them. Nothing keeps running after the command.",
+            attached files are in its working folder. Files that you save there are given to the people here, and PNG \
+            images are shown, so don't link them. Nothing keeps running after the command.",
         ),
         BuiltIn::FetchUrl => ("url", "Fetch a web page as text, or download a file."),
         BuiltIn::RenderPage => {
