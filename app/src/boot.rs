@@ -12,6 +12,8 @@ pub struct Boot {
     pub user: Option<User>,
     pub language: Language,
     pub theme: Theme,
+    /// The address that the server was told it has.
+    pub public_url: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

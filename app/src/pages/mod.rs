@@ -1,5 +1,6 @@
 //! The pages, and which address leads to which.
 
+mod agents;
 mod composer;
 mod conversation;
 mod entrance;
@@ -55,10 +56,15 @@ pub fn App() -> impl IntoView {
                         <Route path=path!("") view=|| () />
                         <Route path=path!("m/:position") view=|| () />
                     </ParentRoute>
+                    <Route path=path!("agents") view=agents::agents />
+                    <Route path=path!("agents/skills") view=agents::skills />
                     <Route path=path!("import") view=import::import />
                     <Route path=path!("inbox") view=inbox::inbox />
                     <Route path=path!("settings") view=settings::account />
                     <Route path=path!("settings/shares") view=settings::shares />
+                    <Route path=path!("settings/connections") view=settings::connections />
+                    <Route path=path!("settings/usage") view=settings::usage />
+                    <Route path=path!("settings/tools") view=settings::tools />
                     <Route path=path!("settings/people") view=settings::people />
                     <Route path=path!("settings/models") view=settings::models />
                 </ParentRoute>

@@ -17,6 +17,8 @@ macro_rules! texts {
     };
 }
 
+pub mod agent_pages;
+pub mod connections;
 mod equipment;
 mod memory;
 mod review;
@@ -24,8 +26,10 @@ mod search;
 mod sharing;
 mod table;
 pub mod together;
+pub mod tool_settings;
 mod transfer;
 mod turn;
+pub mod usage;
 
 pub use equipment::equipment;
 pub use memory::memory;

@@ -9,7 +9,7 @@ use crate::texts::texts;
 
 pub fn check(label: AnyView, checked: Signal<bool>, change: impl Fn(bool) + 'static) -> AnyView {
     let change: Box<dyn Fn(bool)> = Box::new(change);
-    let input = view! { <input type="checkbox" prop:checked=checked on:change=move |event| change(event_target_checked(&event)) /> };
+    let input = view! { <input type="checkbox" checked=checked.get_untracked() prop:checked=checked on:change=move |event| change(event_target_checked(&event)) /> };
     view! { <label class="check">{input}<span>{label}</span></label> }.into_any()
 }
 

@@ -43,6 +43,32 @@ impl Fields {
     pub fn get(&self, name: &str) -> String {
         self.0.get(name).as_string().unwrap_or_default()
     }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.has(name)
+    }
+
+    pub fn all(&self, name: &str) -> Vec<String> {
+        self.0.get_all(name).iter().filter_map(|value| value.as_string()).collect()
+    }
+
+    /// Trimmed, and `None` if that leaves nothing.
+    pub fn given(&self, name: &str) -> Option<String> {
+        Some(self.get(name).trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    pub fn words(&self, name: &str) -> Vec<String> {
+        self.get(name).split_whitespace().map(str::to_owned).collect()
+    }
+
+    pub fn decimal(&self, name: &str) -> Option<f64> {
+        self.get(name).parse().ok()
+    }
+
+    /// A number field also takes `1e6`, which only a decimal's parser reads.
+    pub fn whole(&self, name: &str) -> Option<u32> {
+        self.decimal(name).map(|number| number as u32)
+    }
 }
 
 pub fn form<Work: Future<Output = api::Result<()>> + 'static>(

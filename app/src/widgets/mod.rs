@@ -2,19 +2,24 @@
 
 mod choices;
 mod dialog;
+mod drop_zone;
 mod floating;
 mod form;
+pub mod input;
 mod loaded;
+mod rows;
 mod time;
 
 pub use choices::{check, chip, labelled_select, select, text_input};
 pub use dialog::{confirm, dialog};
+pub use drop_zone::drop_zone;
 pub use floating::{Item, item, menu, selection_bubble};
 pub use form::{Fields, Task, field, form, password_field};
 use icondata_core::Icon;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 pub use loaded::{Data, failed_page, load, load_all, loaded};
+pub use rows::{entry, rows};
 pub use time::{hours_from_now, time};
 
 use crate::browser::{self, clipboard};

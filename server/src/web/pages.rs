@@ -77,6 +77,7 @@ async fn page(State(pages): State<Pages>, caller: Result<Anyone>, request: Reque
         user: caller.map(|caller| caller.user()),
         language: input::language(headers),
         theme: Theme::named(&cookie_value(headers, Theme::COOKIE).unwrap_or_default()),
+        public_url: pages.site.public_url.as_deref().map(str::to_owned),
     };
     let mut headers = headers.clone();
     headers.remove(header::CONTENT_LENGTH);

@@ -2,32 +2,25 @@
 
 mod outcome;
 
-use icondata_lu::LuUpload;
-use leptos::ev::DragEvent;
 use leptos::prelude::*;
 use outcome::Outcome;
-use web_sys::{File, FileList};
+use web_sys::File;
 
 use super::workspace::{Workspace, top_bar};
 use crate::api;
 use crate::browser::upload::upload;
 use crate::texts::{fill, texts, transfer};
-use crate::widgets::{Task, hint, icon, is_live, page_title, progress_bar};
+use crate::widgets::{Task, drop_zone, hint, page_title, progress_bar};
 use crate::wire::Progress;
 
 const NONE_YET: Progress = Progress { done: 0, total: 0 };
 
 pub fn import() -> AnyView {
-    let (t, workspace, task, live) = (transfer(), Workspace::get(), Task::default(), is_live());
+    let (t, workspace, task) = (transfer(), Workspace::get(), Task::default());
     workspace.follow_sidebar();
     let (uploaded, turn) = (RwSignal::new(NONE_YET), RwSignal::new((0, 0)));
-    let (outcome, hovering) = (RwSignal::new(None::<Outcome>), RwSignal::new(false));
-    let start = move |files: Option<FileList>| {
-        let files: Vec<File> =
-            files.iter().flat_map(|files| (0..files.length()).filter_map(|at| files.get(at))).collect();
-        if files.is_empty() || task.busy.get_untracked() {
-            return;
-        }
+    let outcome = RwSignal::new(None::<Outcome>);
+    let start = move |files: Vec<File>| {
         outcome.set(None);
         task.run(async move {
             let mut gathered = Outcome::default();
@@ -47,11 +40,6 @@ pub fn import() -> AnyView {
             Ok(())
         });
     };
-    let on_drop = move |event: DragEvent| {
-        event.prevent_default();
-        hovering.set(false);
-        start(event.data_transfer().and_then(|dropped| dropped.files()));
-    };
     let progress = move || {
         let (number, of) = turn.get();
         let bar = match workspace.import_progress.get() {
@@ -66,24 +54,7 @@ pub fn import() -> AnyView {
         <div class="page">
             <section>
                 <p class="quiet">{t.import_lead}</p>
-                <label
-                    class="drop"
-                    class:hovering=hovering
-                    on:dragover=move |event| { event.prevent_default(); hovering.set(true); }
-                    on:dragleave=move |_| hovering.set(false)
-                    on:drop=on_drop
-                >
-                    {icon(LuUpload)}
-                    <strong>{t.choose_files}</strong>
-                    <span class="hint">{t.import_formats}</span>
-                    <input
-                        type="file"
-                        multiple
-                        class="unseen"
-                        disabled=move || !live.get() || task.busy.get()
-                        on:change:target=move |event| { start(event.target().files()); event.target().set_value(""); }
-                    />
-                </label>
+                {drop_zone(t.choose_files, t.import_formats, task.busy, Box::new(start))}
                 {move || task.busy.get().then_some(progress)}
                 {task.error_line()}
                 <div role="status">{move || outcome.get().map(Outcome::view)}</div>

@@ -1,46 +1,67 @@
 //! The settings pages.
 
 mod account;
+mod connection_form;
+mod connections;
 mod models;
 mod people;
 mod provider_form;
 mod shares;
 mod tokens;
+mod tools;
+mod usage;
 
 pub use account::{account, language_choice};
+pub use connections::connections;
 use leptos::prelude::*;
 pub use models::models;
 pub use people::people;
 pub use shares::shares;
+pub use tools::tools;
+pub use usage::usage;
 
 use super::workspace::{Workspace, top_bar};
 use crate::boot::is_admin;
 use crate::paths;
-use crate::texts::{sharing, texts};
+use crate::texts::agent_pages::agent_pages;
+use crate::texts::{self, sharing, texts};
 use crate::widgets::page_title;
 
 fn frame(title: &'static str, content: AnyView) -> AnyView {
-    let t = texts();
-    Workspace::get().follow_sidebar();
-    let tabs = [
+    let (t, a) = (texts(), agent_pages());
+    let mut tabs = vec![
         (paths::ACCOUNT, t.account),
         (paths::SHARES, sharing().shares),
-        (paths::MODELS, t.models),
-        (paths::PEOPLE, t.people),
-    ]
-    .map(|(path, label)| view! { <a href=path aria-current=(label == title).then_some("page")>{label}</a> });
+        (paths::CONNECTIONS, a.connections),
+        (paths::USAGE, texts::usage::usage().usage),
+    ];
+    if is_admin() {
+        tabs.extend([(paths::MODELS, t.models), (paths::TOOLS, a.tools), (paths::PEOPLE, t.people)]);
+    }
+    tabbed(t.settings, &tabs, title, content)
+}
+
+/// One of several pages under a `heading`. Each tab is a path and a label, and `title` is this page's label.
+pub fn tabbed(
+    heading: &'static str,
+    tabs: &[(&'static str, &'static str)],
+    title: &'static str,
+    content: AnyView,
+) -> AnyView {
+    Workspace::get().follow_sidebar();
+    let tab = |&(path, label): &(&'static str, &'static str)| view! { <a href=path aria-current=(label == title).then_some("page")>{label}</a> };
     view! {
         {page_title(move || title.to_owned())}
-        {top_bar(view! { <h1>{t.settings}</h1> }.into_any())}
+        {top_bar(view! { <h1>{heading}</h1> }.into_any())}
         <div class="page">
-            <nav class="tabs" aria-label=t.settings>{tabs.into_iter().take(if is_admin() { 4 } else { 2 }).collect_view()}</nav>
+            <nav class="tabs" aria-label=heading>{tabs.iter().map(tab).collect_view()}</nav>
             {content}
         </div>
     }
     .into_any()
 }
 
-fn section(title: &'static str, lead: &'static str, content: AnyView) -> AnyView {
+pub fn section(title: &'static str, lead: &'static str, content: AnyView) -> AnyView {
     let lead = (!lead.is_empty()).then(|| view! { <p class="quiet">{lead}</p> });
     view! { <section><h2>{title}</h2>{lead}{content}</section> }.into_any()
 }
