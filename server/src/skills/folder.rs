@@ -75,17 +75,18 @@ fn unpack(bytes: &[u8]) -> Result<BTreeMap<String, Vec<u8>>> {
 
 fn parse(path: &str, bytes: &[u8]) -> Result<Folder> {
     let text = str::from_utf8(bytes).map_err(|_| bad(format!("{path} is not UTF-8 text. Save it as UTF-8.")))?;
-    let mut lines =
-        text.trim_start_matches('\u{feff}').trim_start().split(['\n']).map(|line| line.trim_end_matches('\r'));
+    let text = text.replace("\r\n", "\n");
+    let mut lines = text.trim_start_matches('\u{feff}').trim_start().split(['\n', '\r']);
     let is_rule = |line: &str| line.trim_end() == "---";
     if !lines.next().is_some_and(is_rule) {
         return Err(bad(format!("{path} must start with `---`, a `name:` line, a `description:` line and `---`.")));
     }
     let head: Vec<&str> = lines.by_ref().take_while(|line| !is_rule(line)).collect();
     input::at_most("lines of front matter", head.len(), 200)?;
-    let FrontMatter { name, description } = yaml_serde::from_str(&head.join("\n")).map_err(|error| {
-        bad(format!("The front matter of {path} can't be read: {error}. Put a value that holds a colon in quotes."))
-    })?;
+    let FrontMatter { name, description } =
+        yaml_serde::from_str(&head.join("\n").replace('\u{a0}', " ")).map_err(|error| {
+            bad(format!("The front matter of {path} can't be read: {error}. Put a value that holds a colon in quotes."))
+        })?;
     Ok(Folder {
         name,
         description,
