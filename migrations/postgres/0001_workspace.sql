@@ -200,6 +200,7 @@ CREATE TABLE tool_calls (
     position BIGINT NOT NULL,
     number BIGINT NOT NULL,
     name TEXT NOT NULL,
+    file BIGINT,
     input TEXT NOT NULL,
     output TEXT,
     failed BOOLEAN NOT NULL DEFAULT FALSE,
@@ -296,6 +297,7 @@ CREATE TABLE turns (
     reply BIGINT,
     lease BIGINT,
     paused BOOLEAN NOT NULL DEFAULT FALSE,
+    agent BIGINT,
     due BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (conversation, question)
 );

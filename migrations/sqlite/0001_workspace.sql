@@ -237,6 +237,8 @@ CREATE TABLE tool_calls (
     position BIGINT NOT NULL,
     number BIGINT NOT NULL,
     name TEXT NOT NULL,
+    -- The attachment that its output was copied from, and goes with.
+    file BIGINT,
     input TEXT NOT NULL,
     output TEXT,
     failed BOOLEAN NOT NULL DEFAULT FALSE,
@@ -352,6 +354,8 @@ CREATE TABLE turns (
     lease BIGINT,
     -- It stopped to wait for its asker, so its reply goes on from where it is.
     paused BOOLEAN NOT NULL DEFAULT FALSE,
+    -- Set from the first attempt on, so that no other takes over what this one began.
+    agent BIGINT,
     -- When a backoff ends, or a lease runs out.
     due BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (conversation, question)

@@ -36,8 +36,8 @@ async fn fork(
         SELECT id, $2, position, uploader, name, size, is_text FROM attachments
         WHERE conversation = $1 AND position <= $3 AND expires_at IS NULL";
     const CALLS: &str = "INSERT INTO tool_calls
-            (conversation, position, number, name, input, output, failed, sources, step, call_id, text_end, reasoning, kept)
-        SELECT $2, position, number, name, input, output, failed, sources, step, call_id, text_end, reasoning, kept
+            (conversation, position, number, name, file, input, output, failed, sources, step, call_id, text_end, reasoning, kept)
+        SELECT $2, position, number, name, file, input, output, failed, sources, step, call_id, text_end, reasoning, kept
         FROM tool_calls WHERE conversation = $1 AND position <= $3";
     const OUTSIDE: &str = "INSERT INTO outside_replies (conversation, position)
         SELECT $2, position FROM outside_replies WHERE conversation = $1 AND position <= $3";

@@ -42,16 +42,22 @@ pub fn text_of(file: Id) -> Id {
 /// Who may have it is for the caller to check.
 pub async fn read(site: &Site, file: Id, name: &str) -> Result<Arc<Reading>> {
     const STORED: &str = "SELECT about, text_bytes, is_image, is_table FROM readings WHERE file = $1";
+    let mut is_passing = false;
     let load = async {
         match sql!(STORED, file).optional(&site.db).await? {
             Some(stored) => Ok(Arc::new(stored)),
-            None => extract(site, file, name).await.map(Arc::new),
+            None => extract(site, file, name, &mut is_passing).await.map(Arc::new),
         }
     };
-    READINGS.get_or_insert_async(&file, load).await
+    let reading = READINGS.get_or_insert_async(&file, load).await;
+    if is_passing {
+        READINGS.remove(&file);
+    }
+    reading
 }
 
-async fn extract(site: &Site, file: Id, name: &str) -> Result<Reading> {
+/// A failure that is the server's and not the file's `is_passing`, and is not stored.
+async fn extract(site: &Site, file: Id, name: &str, is_passing: &mut bool) -> Result<Reading> {
     const STORE: &str = "INSERT INTO readings (file, about, text_bytes, is_image, is_table) VALUES ($1, $2, $3, $4, $5)
         ON CONFLICT DO NOTHING";
     let (copy, text) = (site.files.copy(file).await?, tempfile::tempfile_in(site.files.scratch())?);
@@ -62,8 +68,15 @@ async fn extract(site: &Site, file: Id, name: &str) -> Result<Reading> {
             is_image: read.kind == Kind::Image,
             is_table: matches!(read.kind, Kind::Table | Kind::Sheet),
         },
-        Err(error) => Reading { about: error.to_string(), text_bytes: 0, is_image: false, is_table: false },
+        Err(error) => {
+            *is_passing = matches!(error, cothread_extract::Error::System(_));
+            Reading { about: error.to_string(), text_bytes: 0, is_image: false, is_table: false }
+        }
     };
+    if *is_passing {
+        tracing::error!("a file could not be read. {}", reading.about);
+        return Ok(reading);
+    }
     if reading.text_bytes > 0 {
         site.files.put(text_of(file), text).await?;
     }

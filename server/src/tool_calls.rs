@@ -111,9 +111,14 @@ impl Calls {
     }
 }
 
+/// Erases these messages' calls, and what other calls read out of their files.
 pub async fn erase(tx: &mut Tx, conversation: Id, positions: &RangeInclusive<i64>) -> Result<()> {
-    const TEXT: &str = "DELETE FROM tool_calls WHERE conversation = $1 AND position BETWEEN $2 AND $3";
-    sql!(TEXT, conversation, *positions.start(), *positions.end()).run(tx).await?;
+    const OWN: &str = "DELETE FROM tool_calls WHERE conversation = $1 AND position BETWEEN $2 AND $3";
+    const READ: &str = "UPDATE tool_calls SET output = '[The file was deleted.]' WHERE conversation = $1
+        AND file IN (SELECT id FROM attachments WHERE conversation = $1 AND position BETWEEN $2 AND $3)";
+    for text in [OWN, READ] {
+        sql!(text, conversation, *positions.start(), *positions.end()).run(&mut *tx).await?;
+    }
     Ok(())
 }
 

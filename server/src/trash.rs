@@ -51,6 +51,7 @@ async fn delete_conversation(State(turns): State<Turns>, owner: Owner) -> Result
     let id = owner.conversation();
     let mut edit = Edit::of(&turns.hub, id).await?;
     turns.end_all(&mut edit, id).await?;
+    turns.sandboxes.release(id);
     let open = sql!(TRASH, id, clock::now()).one(&mut edit.tx).await?;
     let links = sql!(OPEN_LINKS, id).all(&mut edit.tx).await?;
     let gone = access::end_links(&mut edit, id, &links).await?;

@@ -56,21 +56,36 @@ impl Agent {
         rows.into_iter().map(Self::try_from).collect()
     }
 
-    /// One that was deleted gives way to the default.
-    pub async fn of(db: &Db, conversation: Id) -> Result<Self> {
-        let text = format!(
-            "{SELECT} WHERE a.id IN ($2, (SELECT agent FROM conversations WHERE id = $1)) ORDER BY a.id DESC LIMIT 1"
-        );
-        sql!(text, conversation, DEFAULT).one::<Row>(db).await?.try_into()
+    /// The one whose id the SQL expression gives for `$1`. One that was deleted gives way to the default.
+    async fn named_by(db: &Db, expression: &str, id: Id) -> Result<Self> {
+        let text = format!("{SELECT} WHERE a.id IN ($2, {expression}) ORDER BY a.id DESC LIMIT 1");
+        sql!(text, id, DEFAULT).one::<Row>(db).await?.try_into()
     }
 
-    /// The first agent that a question mentions.
-    pub async fn mentioned_in(db: &Db, question: &str) -> Result<Option<Self>> {
+    pub async fn or_default(db: &Db, id: Id) -> Result<Self> {
+        Self::named_by(db, "$1", id).await
+    }
+
+    pub async fn of(db: &Db, conversation: Id) -> Result<Self> {
+        Self::named_by(db, "(SELECT agent FROM conversations WHERE id = $1)", conversation).await
+    }
+
+    /// The first agent that a question mentions, outside code and quotations. A teammate's must open the question:
+    /// anyone can make an agent called `media`, and a pasted `@media` must not hand them the conversation.
+    pub async fn mentioned_in(db: &Db, question: &str, asker: Id) -> Result<Option<Id>> {
         let names: Vec<(Id, String)> = sql!("SELECT id, folded_name FROM agents").all(db).await?;
-        match mentions::named(&mentions::mention_tails(question), &names).first() {
-            Some(id) => Self::find(db, *id).await.map(Some),
-            None => Ok(None),
+        let unquoted: Vec<&str> = question.lines().filter(|line| !line.trim_start().starts_with('>')).collect();
+        let tails = mentions::mention_tails(&unquoted.join("\n").split('`').step_by(2).collect::<Vec<_>>().join(" "));
+        let opening = &tails[..tails.len().min(question.trim_start().starts_with(['@', '＠']).into())];
+        if let Some(id) = mentions::named(opening, &names).first() {
+            return Ok(Some(*id));
         }
+        for id in mentions::named(&tails, &names) {
+            if Self::or_default(db, id).await?.is_trusted_by(asker) {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether nobody but this person and the admins has a say in what it is told.

@@ -121,7 +121,17 @@ pub async fn revoke_grant(State(site): State<Site>, caller: Caller, Path(id): Pa
 }
 
 impl Connection {
-    pub(super) async fn revoke(&self, site: &Site) -> Result<()> {
+    /// Revokes the grants of everyone but `spared`.
+    pub(super) async fn revoke_all(mut self, site: &Site, spared: Option<Id>) -> Result<()> {
+        let holders: Vec<Id> = sql!("SELECT user_id FROM grants WHERE connection = $1", self.id).all(&site.db).await?;
+        for holder in holders.into_iter().filter(|holder| Some(*holder) != spared) {
+            self.person = holder;
+            self.revoke(site).await?;
+        }
+        Ok(())
+    }
+
+    async fn revoke(&self, site: &Site) -> Result<()> {
         let tokens = self.tokens(site).await?;
         self.forget_grant(site).await?;
         if let Some(((client, _), tokens)) = self.secrets.oauth.as_ref().zip(tokens)

@@ -151,11 +151,16 @@ async fn change_connection(
     Json(fields): Json<ConnectionFields>,
 ) -> Result<StatusCode> {
     let known = Connection::find(&site, admin.id, id).await?;
-    let (shared, read_only) = (fields.shared.unwrap_or(known.shared), fields.read_only.unwrap_or(known.read_only));
+    let (shared, read_only) =
+        (fields.shared.unwrap_or(known.shared), fields.read_only.unwrap_or(known.read_only.clone()));
     input::at_most("tools", read_only.len(), 500)?;
     sql!("UPDATE connections SET shared = $2, read_only = $3 WHERE id = $1", id, shared, stored_list(&read_only))
         .run(&site.db)
         .await?;
+    if !shared {
+        let owner = known.owner;
+        known.revoke_all(&site, Some(owner)).await?;
+    }
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -173,7 +178,7 @@ async fn remove_connection(State(site): State<Site>, caller: Caller, Path(id): P
     if !connection.describe(caller.admin).editable {
         return Err(Problem::forbidden("Only an admin can remove a shared connection."));
     }
-    connection.revoke(&site).await?;
+    connection.revoke_all(&site, None).await?;
     sql!("DELETE FROM connections WHERE id = $1", id).run(&site.db).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -9,10 +9,10 @@ use crate::db::{Statement, args, for_rows, record};
 use crate::id::Id;
 
 /// Leaves out summaries, what is deleted, replaced, cancelled or empty, and replies that failed or are unfinished.
-/// A reply that was stopped among its tool calls has work to go on from, even with no text.
-pub const USABLE: &str = "NOT m.replaced AND (m.content <> '' OR m.status = 'stopped' AND m.tools IS NOT NULL)
-    AND (m.trouble IS NULL OR m.trouble <> 'cancelled')
-    AND (m.author_type = 'human' OR m.author_type = 'agent' AND m.status IN ('sent', 'stopped'))";
+/// A reply that called tools stays in even if it was stopped or failed, since what they did still holds.
+pub const USABLE: &str = "NOT m.replaced AND (m.trouble IS NULL OR m.trouble <> 'cancelled')
+    AND (m.content <> '' AND (m.author_type = 'human' OR m.author_type = 'agent' AND m.status IN ('sent', 'stopped'))
+        OR m.tools IS NOT NULL AND m.status IN ('stopped', 'failed'))";
 
 record! {
     #[derive(Clone)]

@@ -105,6 +105,7 @@ async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &
     const FILES: &str = "UPDATE attachments SET expires_at = 0 WHERE conversation = $1 AND position BETWEEN $2 AND $3";
     let (first, last) = positions.clone().into_inner();
     turns.end_within(edit, conversation, positions).await?;
+    turns.sandboxes.release(conversation);
     let erased: Vec<(i64, Option<i64>)> =
         sql!(ERASE, conversation, first, last, edit.next_seq(conversation)).all(&mut edit.tx).await?;
     sql!(FILES, conversation, first, last).run(&mut edit.tx).await?;

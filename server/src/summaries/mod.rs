@@ -81,9 +81,10 @@ impl Summaries {
     /// Returns whether there was anything to do.
     async fn take_one(&self) -> Result<bool> {
         // The one that has waited longest, unless a turn that it would cover is still open.
+        // One that waits for its asker may take a day, and outdates the summary when it goes on.
         const DUE: &str = "SELECT id FROM conversations c WHERE last_position >= summarise_at AND trashed_at IS NULL
             AND summarising_until <= $1
-            AND NOT EXISTS (SELECT 1 FROM turns WHERE conversation = c.id AND question <= c.summarise_at)
+            AND NOT EXISTS (SELECT 1 FROM turns WHERE conversation = c.id AND question <= c.summarise_at AND NOT paused)
             ORDER BY summarising_until LIMIT 1";
         const CLAIM: &str = "UPDATE conversations SET summarising_until = $2 WHERE id = $1 AND summarising_until <= $3";
         let db = &self.hub.site.db;
@@ -106,7 +107,7 @@ impl Summaries {
 impl Job {
     async fn new(summaries: &Summaries, conversation: Id) -> Result<Self> {
         const STATE: &str = "SELECT last_seq, last_position,
-            COALESCE((SELECT MIN(question) - 1 FROM turns WHERE conversation = $1), last_position)
+            COALESCE((SELECT MIN(question) - 1 FROM turns WHERE conversation = $1 AND NOT paused), last_position)
             FROM conversations WHERE id = $1";
         let hub = summaries.hub.clone();
         let writer = Writer::new(&hub.site.db, &summaries.models, conversation).await?;

@@ -16,6 +16,11 @@ use crate::problem::Problem;
 const LONGEST: Duration = Duration::from_secs(600);
 const MOST_FILES: usize = 20;
 
+/// With its folders, so that `out/data.csv` doesn't take the place of an attached `data.csv`.
+fn attached_name(path: &str) -> String {
+    usable_name(&path.replace(['/', '\\'], "-"))
+}
+
 impl Toolbox<'_> {
     pub(super) async fn run_command(&self, command: &str, made: &[Attachment]) -> Outcome {
         let attached = self.attached().await?;
@@ -43,8 +48,11 @@ impl Toolbox<'_> {
         });
         let mut files: Vec<Attachment> = Vec::new();
         let mut room = MAX_PER_MESSAGE.saturating_sub(made.len());
-        for new in open.sandbox.new_files().await.map_err(failure)? {
-            let name = usable_name(&new.path);
+        let mut changed = open.sandbox.new_files().await.map_err(failure)?;
+        // What is meant for people is seldom deep in a folder.
+        changed.sort_by_key(|new| new.path.matches('/').count());
+        for new in changed {
+            let name = attached_name(&new.path);
             let is_again = made.iter().any(|file| file.name == name);
             if files.len() == MOST_FILES || room == 0 && !is_again || files.iter().any(|file| file.name == name) {
                 notes.push(format!(
@@ -76,7 +84,9 @@ impl Toolbox<'_> {
             return Ok(Err(error));
         }
         copy.flush().await?;
-        let file = attachments::stage(self.site(), self.conversation, self.asker, path, copy.into_std().await).await?;
+        let file =
+            attachments::stage(self.site(), self.conversation, self.asker, &attached_name(path), copy.into_std().await)
+                .await?;
         open.files.lock().insert(file.name.clone(), file.id.parse()?);
         Ok(Ok(file))
     }

@@ -22,6 +22,7 @@ pub use standing::Standing;
 
 use crate::attachments;
 use crate::connections::Sessions;
+use crate::id::Id;
 use crate::problem::Problem;
 use crate::tool_calls::PLAN;
 use crate::viewer::outside::Reference;
@@ -32,6 +33,8 @@ pub struct Output {
     pub failed: bool,
     /// Passages that follow the text, for readers who may have them.
     pub sources: Vec<Reference>,
+    /// The attachment that the text was copied from.
+    pub read_from: Option<Id>,
     /// Staged, for the reply to list.
     pub files: Vec<Attachment>,
     /// The files are pictures that the model should see.

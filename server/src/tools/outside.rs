@@ -33,24 +33,39 @@ impl Toolbox<'_> {
             if calls[..number].iter().filter_map(|call| call.request.as_deref()).any(is_skip) {
                 return Err(failure(format!("{} was not authorised. Go on without it.", connection.name)));
             }
-            return Err(self.ask(RequestKind::Authorise, connection, action).await?);
+            return Err(Hindrance::Ask(self.request(RequestKind::Authorise, connection, action).await?));
         }
         let Some(tool) = tool else { return Ok(()) };
-        let request = calls[number].request.as_deref();
-        let is_approved =
-            request.is_some_and(|it| it.kind != RequestKind::Authorise && it.verdict == Some(Verdict::Granted));
-        // Where anyone else has a say in what the model is told, even a read could be theirs.
         let only_reads = connection.only_reads(tool);
-        if is_approved || only_reads && self.standing.is_private() && self.agent.is_trusted_by(self.asker) {
-            return Ok(());
-        }
-        Err(self.ask(if only_reads { RequestKind::Read } else { RequestKind::Write }, connection, action).await?)
+        let now =
+            self.request(if only_reads { RequestKind::Read } else { RequestKind::Write }, connection, action).await?;
+        // An approval is for the readers whom it named.
+        let is_approved = calls[number].request.as_deref().is_some_and(|then| {
+            let are_same = now.seen_by.iter().all(|name| then.seen_by.contains(name))
+                && now.seen_more_widely <= then.seen_more_widely;
+            then.kind != RequestKind::Authorise && then.verdict == Some(Verdict::Granted) && are_same
+        });
+        if is_approved || only_reads && self.is_askers_alone().await? { Ok(()) } else { Err(Hindrance::Ask(now)) }
     }
 
-    async fn ask(&self, kind: RequestKind, connection: &Connection, action: String) -> Result<Hindrance, Problem> {
+    /// Where anyone else has had a say in what the model is told, as in a fork, even a read could be theirs.
+    async fn is_askers_alone(&self) -> Result<bool, Problem> {
+        const OTHERS: &str = "SELECT EXISTS (SELECT 1 FROM messages
+                WHERE conversation = $1 AND author_type = 'human' AND COALESCE(author_id, 0) <> $2 AND NOT deleted)
+            OR EXISTS (SELECT 1 FROM tool_calls WHERE conversation = $1 AND sources IS NOT NULL)";
+        let is_own = self.standing.is_private() && self.agent.is_trusted_by(self.asker);
+        Ok(is_own && !sql!(OTHERS, self.conversation, self.asker).one::<bool>(&self.site().db).await?)
+    }
+
+    async fn request(
+        &self,
+        kind: RequestKind,
+        connection: &Connection,
+        action: String,
+    ) -> Result<Box<Request>, Problem> {
         const OTHERS: &str = "SELECT u.name FROM members m CROSS JOIN users u
             WHERE m.conversation = $1 AND m.user_id <> $2 AND m.expires_at > $3 AND u.id = m.user_id ORDER BY u.folded_name LIMIT 100";
-        Ok(Hindrance::Ask(Box::new(Request {
+        Ok(Box::new(Request {
             kind,
             asker_id: self.asker.to_string(),
             asker: self.standing.name.clone(),
@@ -62,7 +77,7 @@ impl Toolbox<'_> {
             expires_at: clock::rfc3339(clock::after(PATIENCE)),
             verdict: None,
             decided_at: None,
-        })))
+        }))
     }
 
     pub(super) async fn call_outside(
@@ -76,7 +91,7 @@ impl Toolbox<'_> {
             Ok(answer) => answer,
             Err(Refusal::Failed(cause)) => return Err(failure(cause)),
             Err(Refusal::Unauthorised) => {
-                return Err(self.ask(RequestKind::Authorise, connection, tool.to_owned()).await?);
+                return Err(Hindrance::Ask(self.request(RequestKind::Authorise, connection, tool.to_owned()).await?));
             }
         };
         let mut files = Vec::new();

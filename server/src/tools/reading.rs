@@ -36,7 +36,8 @@ impl Toolbox<'_> {
             AND NOT EXISTS (SELECT 1 FROM turns WHERE conversation = $1 AND question = $2) AND COALESCE(mark, '') <> 'wrong'";
         const PASSAGE: &str = "SELECT position, text FROM passages WHERE conversation = $1 AND id = $2";
         let (db, search) = (&self.site().db, &self.contexts.search);
-        let scope = outside::within_reach(db, self.conversation).await?;
+        let author = self.agent.owner.filter(|_| !self.agent.is_trusted_by(self.asker));
+        let scope = outside::within_reach(db, self.conversation, author).await?;
         let mut sources = Vec::new();
         for (conversation, place) in
             search.look_up(&scope, query, vec![Kind::Human, Kind::Agent, Kind::File], MOST_HITS).await?
@@ -74,17 +75,17 @@ impl Toolbox<'_> {
         if reading.text_bytes == 0 {
             return Err(failure(format!("{name} has no text. {}", reading.about)));
         }
+        let copied = |text: String| Output { read_from: Some(*file), ..text.into() };
         if let Some(wanted) = arguments.optional("find") {
-            return Ok(self.lines_with(*file, wanted, offset).await?.into());
+            return Ok(copied(self.lines_with(*file, wanted, offset).await?));
         }
         let stretch = readings::stretch(site, *file, name, offset, PIECE_TOKENS as u64 * 4).await?;
         let text = fitting(&stretch.text, PIECE_TOKENS);
         let next = stretch.next.unwrap_or(reading.text_bytes) - (stretch.text.len() - text.len()) as i64;
-        Ok(match next < reading.text_bytes {
+        Ok(copied(match next < reading.text_bytes {
             true => format!("{text}\n[Read on from offset {next}, of {} bytes.]", reading.text_bytes),
             false => format!("{text}\n[The end of the file.]"),
-        }
-        .into())
+        }))
     }
 
     /// Each one's id and name, oldest first.

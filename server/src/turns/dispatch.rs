@@ -16,7 +16,7 @@ use crate::feed::{Change, Edit, LiveReply, ReplyText};
 use crate::id::Id;
 use crate::problem::{Result, contained};
 use crate::viewer::MessageRow;
-use crate::{clock, learning};
+use crate::{clock, learning, summaries};
 
 pub const MAX_ATTEMPTS: i64 = 5;
 const POLL: Duration = Duration::from_millis(500);
@@ -55,24 +55,24 @@ impl Turns {
 
     /// By conversation, question and asker: who answers, and whether a guest asked. A guest can't call on another agent.
     async fn answerers(&self, turns: &[Turn]) -> Result<HashMap<(Id, i64, Id), (Arc<Answerer>, bool)>> {
-        const TEXT: &str =
-            "SELECT v.column1, v.column2, v.column3, (SELECT agent FROM conversations WHERE id = v.column1),
-                (SELECT guest FROM users WHERE id = v.column3),
-                (SELECT content FROM messages WHERE conversation = v.column1 AND position = v.column2
+        const TEXT: &str = "SELECT t.conversation, t.question, t.asker,
+                COALESCE(t.agent, (SELECT agent FROM conversations WHERE id = t.conversation)),
+                (SELECT guest FROM users WHERE id = t.asker),
+                (SELECT content FROM messages WHERE t.agent IS NULL AND conversation = t.conversation AND position = t.question
                     AND (content LIKE '%@%' OR content LIKE '%＠%'))
-            FROM ({rows}) v";
+            FROM ({rows}) v CROSS JOIN turns t WHERE t.conversation = v.column1 AND t.question = v.column2";
         let db = &self.hub.site.db;
-        let rows = for_rows(TEXT, turns.iter().map(|turn| args![turn.conversation, turn.question, turn.asker]));
+        let rows = for_rows(TEXT, turns.iter().map(|turn| args![turn.conversation, turn.question]));
         let (mut by_agent, mut by_turn) = (HashMap::new(), HashMap::new());
         for (key, (chosen, guest, question)) in rows.all::<((Id, i64, Id), (Id, bool, Option<String>))>(db).await? {
-            let mentioned = match question.filter(|_| !guest) {
-                Some(question) => Agent::mentioned_in(db, &question).await?,
-                None => None,
+            let id = match question.filter(|_| !guest) {
+                Some(question) => Agent::mentioned_in(db, &question, key.2).await?.unwrap_or(chosen),
+                None => chosen,
             };
-            let answerer = match by_agent.entry(mentioned.as_ref().map_or(chosen, |agent| agent.id)) {
+            let answerer = match by_agent.entry(id) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(unknown) => {
-                    let agent = if let Some(agent) = mentioned { agent } else { Agent::of(db, key.0).await? };
+                    let agent = Agent::or_default(db, id).await?;
                     unknown.insert(Arc::new(Answerer { model: self.contexts.models.of(&agent.fields).await?, agent }))
                 }
             };
@@ -121,18 +121,22 @@ impl Turns {
 async fn claim(edit: &mut Edit, turn: &Turn, answerer: Arc<Answerer>, by_guest: bool) -> Result<Running> {
     const TAKE: &str =
         "UPDATE turns SET state = 'dispatching', attempts = attempts + 1, reply = $3, lease = $4, due = $5,
-        paused = FALSE WHERE conversation = $1 AND question = $2";
+        paused = FALSE, agent = $6 WHERE conversation = $1 AND question = $2";
     const RESTART: &str =
         "UPDATE messages SET status = 'streaming', attempt = attempt + $5, content = $6, reasoning = $7,
             last_error = NULL, trouble = NULL, replaced = FALSE, author_name = $3, model = $4
         WHERE conversation = $1 AND position = $2 RETURNING attempt";
     let Turn { conversation, question, .. } = *turn;
     edit.record(conversation, Change::State, question);
+    if turn.paused {
+        // Summaries went ahead while it waited.
+        summaries::outdate(edit, conversation, question).await?;
+    }
     let earlier = choice::replies(edit, conversation, question).await?;
     let Answerer { agent, model } = &*answerer;
     let author = if agent.id == agents::DEFAULT { model.name() } else { &agent.fields.name };
-    // A retry keeps the reply's position and starts its text again, unless that would hide what its tools did.
-    let failed = earlier.iter().rfind(|reply| reply.status == Status::Failed && !reply.deleted && !reply.used_tools);
+    // A retry keeps the reply's position, and goes on from its last step, so that no call is repeated.
+    let failed = earlier.iter().rfind(|reply| reply.status == Status::Failed && !reply.deleted);
     let (begun, mut text) = (turn.reply.or(failed.map(|reply| reply.position)), ReplyText::default());
     let (position, attempt) = match begun {
         Some(position) => {
@@ -167,7 +171,7 @@ async fn claim(edit: &mut Edit, turn: &Turn, answerer: Arc<Answerer>, by_guest: 
     };
     choice::choose(edit, conversation, &earlier, position).await?;
     let lease = Id::random();
-    sql!(TAKE, conversation, question, position, lease, clock::after(lease::LIFE)).run(&mut edit.tx).await?;
+    sql!(TAKE, conversation, question, position, lease, clock::after(lease::LIFE), agent.id).run(&mut edit.tx).await?;
     if agent.fields.memory {
         learning::put_off(&mut edit.tx, conversation, agent.id).await?;
     }

@@ -11,7 +11,7 @@ use crate::db::{Arg, sql};
 use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::problem::Result;
-use crate::{clock, tool_calls};
+use crate::{clock, summaries, tool_calls};
 
 pub enum Ending {
     /// With why the reply was cut short, if it was.
@@ -60,6 +60,9 @@ impl Turns {
             sql!(DEQUEUE, conversation, question).run(&mut edit.tx).await?;
             false
         };
+        if turn.paused {
+            summaries::outdate(edit, conversation, question).await?;
+        }
         // The question goes first, so that whoever sees `done` has already seen how it ended.
         let failure = trouble.filter(|_| question_status == Status::Failed);
         set_status(

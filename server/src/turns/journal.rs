@@ -130,7 +130,7 @@ impl<'a> Journal<'a> {
     }
 
     pub async fn finish(&mut self, number: usize, mut output: Output) -> Result<()> {
-        const RESULT: &str = "UPDATE tool_calls SET output = $4, failed = $5, sources = $6
+        const RESULT: &str = "UPDATE tool_calls SET output = $4, failed = $5, sources = $6, file = $7
             WHERE conversation = $1 AND position = $2 AND number = $3";
         let (mut edit, (conversation, reply)) = (self.begin().await?, self.place());
         if output.text.len() > KEPT_BYTES {
@@ -139,9 +139,18 @@ impl<'a> Journal<'a> {
         }
         let left_out = self.attach(&mut edit, output.files).await?;
         let text = storable(output.text + &left_out);
-        sql!(RESULT, conversation, reply, number as i64, &text, output.failed, stored_list(&output.sources))
-            .run(&mut edit.tx)
-            .await?;
+        sql!(
+            RESULT,
+            conversation,
+            reply,
+            number as i64,
+            &text,
+            output.failed,
+            stored_list(&output.sources),
+            output.read_from
+        )
+        .run(&mut edit.tx)
+        .await?;
         let call = &mut self.calls[number];
         if output.searchable && !output.failed {
             let source = Source { conversation, position: reply, file: None, name: &call.name, embedded: 1 };

@@ -25,15 +25,17 @@ pub fn read_by_all_of(here: &str, there: &str, now: &str) -> String {
     )
 }
 
-/// The conversations that a turn in this one may read.
-pub async fn within_reach(db: &Db, conversation: Id) -> Result<Vec<Id>> {
+/// The conversations that a turn in this one may read. `author` is whoever else has a say in what its agent does, and
+/// must be able to read the others too.
+pub async fn within_reach(db: &Db, conversation: Id, author: Option<Id>) -> Result<Vec<Id>> {
     let text = format!(
         "SELECT o.id FROM (SELECT conversation AS id FROM members
                 WHERE user_id = (SELECT user_id FROM members WHERE conversation = $1 AND role = 'owner')
-            UNION SELECT id FROM conversations WHERE open) o WHERE {}",
-        read_by_all_of("$1", "o.id", "$2")
+            UNION SELECT id FROM conversations WHERE open) o WHERE {} AND (o.id = $1 OR $3 = CAST(0 AS BIGINT) OR {})",
+        read_by_all_of("$1", "o.id", "$2"),
+        collaborates("o.id", "$3", "$2")
     );
-    Ok(sql!(text, conversation, clock::now()).all(db).await?)
+    Ok(sql!(text, conversation, clock::now(), author.unwrap_or(Id(0))).all(db).await?)
 }
 
 /// For whom something from another conversation is loaded.
