@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type BrowserContextOptions, test as base, expect, type Locator, type Page } from "@playwright/test";
 import { MockModel } from "./model.ts";
 import { Cothread } from "./server.ts";
+import type { Services } from "./services.ts";
 
 export { expect };
 export const PASSWORD: string = "correct horse";
@@ -143,6 +144,7 @@ interface Fixtures {
   settings: Record<string, string>;
   model: MockModel;
   server: Cothread;
+  services: Services;
   /** A browser that nobody has signed in to. */
   visitor: (options?: BrowserContextOptions, token?: string) => Promise<Person>;
   person: (name: string, options?: BrowserContextOptions) => Promise<Person>;
@@ -170,6 +172,13 @@ export const test = base.extend<Fixtures>({
     await server.start();
     await use(server);
     await server.remove();
+  },
+  services: async ({ server }, use) => {
+    // Loaded only when needed, since oidc-provider is slow to load.
+    const services = new (await import("./services.ts")).Services();
+    await services.start(`${server.url}/api/v1/oauth/callback`);
+    await use(services);
+    services.stop();
   },
   visitor: async ({ browser, server }, use) => {
     const faults: string[] = [];

@@ -1,7 +1,16 @@
+import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+
+/** What every answer is said to have used. */
+const USAGE = { prompt_tokens: 100, completion_tokens: 20 };
+
+interface ChatRequest {
+  messages: ChatMessage[];
+  tools?: { function: { name: string } }[];
+}
 
 interface ChatMessage {
   role: string;
@@ -12,6 +21,8 @@ interface ChatMessage {
 export class Call {
   constructor(
     readonly messages: ChatMessage[],
+    /** The names of the tools on offer. */
+    readonly tools: string[],
     readonly key: string | undefined,
     private readonly response: ServerResponse,
   ) {}
@@ -26,11 +37,34 @@ export class Call {
 
   finish(content: string = ""): void {
     this.chunk({ content }, "stop");
-    this.response.end("data: [DONE]\n\n");
+    this.end();
+  }
+
+  /** Calls a tool on offer. A connection's tool is found by its name without the hash at the end. */
+  use(tool: string, input: object = {}): void {
+    const name = this.tools.find((offered) => offered.replace(/_[0-9a-f]{12}$/, "") === tool);
+    if (!name) throw new Error(`${tool} is not among the tools on offer: ${this.tools}`);
+    const call = { index: 0, id: randomUUID(), type: "function", function: { name, arguments: JSON.stringify(input) } };
+    this.chunk({ tool_calls: [call] }, "tool_calls");
+    this.end();
+  }
+
+  /** Everything that the model was told. */
+  get prompt(): string {
+    return JSON.stringify(this.messages);
+  }
+
+  /** What the last tool returned. */
+  get result(): string | undefined {
+    return this.messages.filter(({ role }) => role === "tool").pop()?.content;
   }
 
   refuse(status: number, message: string): void {
     this.response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { message } }));
+  }
+
+  private end(): void {
+    this.response.end(`data: ${JSON.stringify({ choices: [], usage: USAGE })}\n\ndata: [DONE]\n\n`);
   }
 
   private chunk(delta: object, finish: string | null): void {
@@ -81,8 +115,9 @@ export class MockModel {
       response.end(JSON.stringify({ data: [{ id: "mock-large" }, { id: "mock-small" }] }));
       return;
     }
-    const { messages } = (await json(request)) as { messages: ChatMessage[] };
-    this.waiting.push(new Call(messages, request.headers.authorization, response));
+    const { messages, tools = [] } = (await json(request)) as ChatRequest;
+    const names = tools.map((tool) => tool.function.name);
+    this.waiting.push(new Call(messages, names, request.headers.authorization, response));
     this.arrivals.emit("call");
   }
 }

@@ -65,4 +65,36 @@ for (const colorScheme of ["light", "dark"]) {
       await check(ada);
     }
   });
+
+  test(`axe finds no serious fault in agents and their turns, ${colorScheme}`, async ({ person, model, services }) => {
+    test.slow();
+    const ada = await person("Ada", look);
+    const agent = await ada.api("POST", "/agents", { name: "Planner", plan: true });
+    await ada.api("POST", "/skills", { name: "notes", description: "For notes", instructions: "Be brief." });
+    await ada.api("POST", "/connections", { name: "Notes", address: services.mcpUrl });
+    await ada.open(`/c/${(await ada.api("POST", "/conversations", { agent_id: agent.id })).id}`);
+    await ada.send("Take a note");
+    (await model.next()).use("update_plan", { steps: [{ title: "Plan", done: true }, { title: "Write" }] });
+    (await model.next()).use("notes_connect");
+    await ada.button("Authorise").click();
+    (await model.next()).use("notes_add_note", { text: "Milk" });
+    await expect(ada.button("Approve")).toBeEnabled();
+    await check(ada);
+    await ada.button("Agent: Planner").click();
+    await check(ada);
+    for (const [path, opener] of [
+      ["/agents", "New agent"],
+      ["/agents/skills", "Write a skill"],
+      ["/settings/connections", "OAuth web API"],
+      ["/settings/usage", "Set limit"],
+    ]) {
+      await ada.open(path);
+      await check(ada);
+      await ada.button(opener).click();
+      await expect(ada.page.getByRole("dialog").locator("input").first()).toBeVisible();
+      await check(ada);
+    }
+    await ada.open("/settings/tools");
+    await check(ada);
+  });
 }
