@@ -13,8 +13,8 @@ use crate::feed::{Edit, Hub};
 use crate::id::Id;
 use crate::input::{Json, Path};
 use crate::problem::{Problem, Result};
-use crate::tool_calls;
 use crate::viewer::{Collaborator, MessagePath};
+use crate::{passages, tool_calls};
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
     OpenApiRouter::new().routes(routes!(fork)).with_state(hub)
@@ -78,6 +78,7 @@ async fn fork(
     sql!(FALL_BACK, id).run(&mut edit.tx).await?;
     *edit.title_from(id) = edit.title_from(origin).map(|from| if from <= position { from } else { 0 });
     edit.copied(id, position).await?;
+    passages::copy_results(&mut edit, origin, id, position).await?;
     bookmarks::read_through(&mut edit.tx, viewer.caller.id, [(id, position)]).await?;
     edit.commit().await?;
     Ok((StatusCode::CREATED, Json(conversations::describe_one(&hub.site, &viewer.caller, id).await?)))

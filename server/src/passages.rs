@@ -51,6 +51,22 @@ pub async fn add(
     Ok(())
 }
 
+/// Gives a fork the passages of its tool results. Its files are indexed afresh.
+pub async fn copy_results(edit: &mut Edit, origin: Id, fork: Id, through: i64) -> Result<()> {
+    const OWN: &str = "SELECT id, start FROM passages WHERE conversation = $1 AND position <= $2 AND file IS NULL";
+    const COPY: &str = "INSERT INTO passages (conversation, id, position, name, start, created_at, text)
+        SELECT v.column3, v.column4, p.position, p.name, p.start, p.created_at, p.text FROM ({rows}) v CROSS JOIN passages p
+        WHERE p.conversation = v.column1 AND p.id = v.column2";
+    let mut rows = Vec::new();
+    for (original, start) in sql!(OWN, origin, through).all::<(i64, i64)>(&mut edit.tx).await? {
+        let id = edit.next_seq(fork);
+        edit.record(fork, if start == 0 { Change::Passage } else { Change::Words }, id);
+        rows.push(args![origin, original, fork, id]);
+    }
+    for_rows(COPY, rows).run(&mut edit.tx).await?;
+    Ok(())
+}
+
 /// With `file`, only that one's.
 pub async fn erase(edit: &mut Edit, conversation: Id, positions: &RangeInclusive<i64>, file: Option<Id>) -> Result<()> {
     const TEXT: &str = "DELETE FROM passages WHERE conversation = $1 AND position BETWEEN $2 AND $3

@@ -25,7 +25,7 @@ texts! {
         "将删除 {} 及其记忆，它的对话会改用默认智能体。";
 
     // The form
-    name_note: "Write @ and this name in a question to have it answer that one turn.", "在问题中写 @ 加此名字，即可让它回答这一轮。";
+    name_note: "Start a question with @ and this name to have it answer that one turn.", "以 @ 加此名字开头提问，即可让它回答这一轮。";
     instructions_placeholder: "What it is for, how it should work, and how it should answer.", "它的用途、工作方式和回答风格。";
     workspace_model: "The workspace's model", "工作区当前的模型";
     habits: "Way of working", "工作方式";

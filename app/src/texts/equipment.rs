@@ -6,8 +6,8 @@ texts! {
     bar: "What the agent has", "智能体配置";
     agent: "Agent", "智能体";
     agent_named: "Agent: {}", "智能体：{}";
-    agent_lead: "The one you choose answers everyone here. Type @ and another's name to ask it for one turn.",
-        "所选智能体会回答这里的所有人。输入 @ 加其他智能体的名字，可让它回答一轮。";
+    agent_lead: "The one you choose answers everyone here. Start a question with @ and another's name to ask it for one turn.",
+        "所选智能体会回答这里的所有人。以 @ 加其他智能体的名字开头提问，可让它回答一轮。";
     its_tools: "Its tools: {}", "可用工具：{}";
     manage_agents: "Manage agents", "管理智能体";
     skills: "Skills", "技能";
