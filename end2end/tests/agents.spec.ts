@@ -34,6 +34,15 @@ test("a CSV becomes a chart in the real sandbox, while a colleague watches", asy
   second.finish("Sales rose each month.");
   await expect(bo.message(2)).toContainText(/I'll draw it.*Run a command.*Sales rose each month/s);
 
+  // A call opens downwards, even at the end of the conversation.
+  const line = ada.message(2).locator(".tool summary");
+  await expect(ada.page.locator(".meter")).toHaveText(/\d+%$/);
+  await ada.page.setViewportSize({ width: 1280, height: 900 });
+  const before = await line.boundingBox();
+  await line.click();
+  await expect(ada.message(2).locator(".tool")).toContainText("total 99");
+  expect(Math.abs((await line.boundingBox()).y - before.y)).toBeLessThan(5);
+
   const download = bo.page.waitForEvent("download");
   await bo.message(2).getByRole("link", { name: "chart.png" }).click();
   expect(readFileSync(await (await download).path(), "latin1")).toContain("Matplotlib version");

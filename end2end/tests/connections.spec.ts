@@ -47,7 +47,10 @@ test("an MCP server is authorised in a turn, writes once approved, and is refres
   expect(await anyTokenWorks(services)).toBe(false);
   expect(services.notes).toEqual([]);
 
+  const inbox = bo.page.getByRole("link", { name: "Inbox" });
+  await expect(inbox).toContainText("1");
   await bo.button("Approve").dblclick();
+  await expect(inbox).not.toContainText("1");
   const last = await model.next();
   expect(last.result).toBe("Added: Buy milk");
   last.finish("It is noted.");

@@ -73,6 +73,15 @@ pub async fn ask(edit: &mut Edit, conversation: Id, reply: i64, asker: Id, agent
     Ok(())
 }
 
+/// A request that was answered is no longer news.
+pub async fn answered(edit: &mut Edit, conversation: Id, reply: i64, asker: Id) -> Result<()> {
+    const TEXT: &str = "UPDATE notices SET seen = TRUE
+        WHERE conversation = $1 AND position = $2 AND annotation = 0 AND user_id = $3";
+    sql!(TEXT, conversation, reply, asker).run(&mut edit.tx).await?;
+    edit.refresh_sidebars([asker]);
+    Ok(())
+}
+
 /// Tells someone of their new role, in place of any earlier such notice.
 pub async fn invite(edit: &mut Edit, conversation: Id, actor: &Caller, user: Id, kind: NoticeKind) -> Result<()> {
     const EARLIER: &str = "DELETE FROM notices WHERE conversation = $1 AND position = 0 AND user_id = $2";

@@ -33,7 +33,8 @@ impl Task {
     }
 
     pub fn error_line(self) -> AnyView {
-        (move || self.error.get().map(|error| view! { <p class="error" role="alert">{error}</p> })).into_any()
+        // Inside a transition, a view outlives its signals by a moment.
+        (move || self.error.try_get()?.map(|error| view! { <p class="error" role="alert">{error}</p> })).into_any()
     }
 }
 
@@ -96,7 +97,7 @@ fn erased_form(label: &'static str, fields: AnyView, submit: Submit) -> AnyView 
         <form class="form" method="post" on:submit=on_submit>
             {fields}
             {task.error_line()}
-            <button class="primary" disabled=move || !live.get() class:busy=task.busy>{label}</button>
+            <button class="primary" disabled=move || !live.get() class:busy=move || task.busy.try_get() == Some(true)>{label}</button>
         </form>
     }
     .into_any()

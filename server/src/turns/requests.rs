@@ -58,6 +58,7 @@ async fn answer(
     settle(request, verdict);
     call.state = ToolState::Queued;
     tool_calls::list(&mut edit.tx, turn.conversation, reply, &calls).await?;
+    notices::answered(edit, turn.conversation, reply, turn.asker).await?;
     edit.record(turn.conversation, Change::State, turn.question);
     edit.record(turn.conversation, Change::State, reply);
     Ok(true)

@@ -167,6 +167,11 @@ pub fn reveal(session: Session, position: i64) {
     });
 }
 
+/// Steps off the very end, where whatever grows would push what the reader is looking at upwards.
+pub fn hold_place() {
+    scroller().iter().filter(|scroller| scroller.scroll_top() == 0).for_each(|scroller| scroller.set_scroll_top(-2));
+}
+
 pub fn to_end(session: Session) {
     session.review.only.maybe_update(|only| only.take().is_some());
     let behind = untrack(|| session.with_transcript(Transcript::has_newer));

@@ -4,8 +4,8 @@ use icondata_lu::{LuCircle, LuCircleAlert, LuCircleCheck, LuClock, LuLoaderCircl
 use leptos::prelude::*;
 use leptos::task::spawn_local_scoped_with_cancellation;
 
-use super::requests;
 use super::session::Session;
+use super::{requests, scroll};
 use crate::api;
 use crate::texts::{texts, tool_name, transfer, turn};
 use crate::widgets::{button, icon, set_if_changed};
@@ -23,7 +23,10 @@ pub fn call(session: Session, position: i64, number: usize) -> AnyView {
         if has_plan.get() { Some(plan(brief.plan)) } else { requests::verdict(*brief.request?) }
     };
     view! {
-        <details class="tool" on:toggle=on_toggle><summary>{move || brief.get().map(line)}</summary>{whole.view()}</details>
+        <details class="tool" on:toggle=on_toggle>
+            <summary on:click=move |_| if !opened.get_untracked() { scroll::hold_place() }>{move || brief.get().map(line)}</summary>
+            {whole.view()}
+        </details>
         {below}
     }
     .into_any()
