@@ -12,6 +12,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::support::agents::DEFAULT_AGENT;
 use crate::support::client::{Chat, Client, Events};
 use crate::support::model::{Call, Model};
 use crate::support::server::Server;
@@ -118,6 +119,9 @@ impl Story {
     /// Stops anywhere, perhaps inside a secret.
     async fn begin_reply(&mut self, question: i64) {
         let (mut call, (marker, text)) = (self.model.next().await, self.wording());
+        if self.random.random() {
+            call = self.model.clone().step(call, "search_history", json!({"query": self.wording().1})).await;
+        }
         let (start, rest) = text.split_at(text.floor_char_boundary(self.random.random_range(20..text.len())));
         call.think(&self.wording().1);
         call.say(start);
@@ -286,6 +290,7 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
             continue;
         };
         let values: Vec<String> = match name {
+            "id" if start.ends_with("/agents/") => vec![DEFAULT_AGENT.into()],
             "id" => vec![owner.id.clone()],
             "token" => vec![link.token.clone()],
             "position" if start.starts_with("/api") => (0..=last).map(|position| position.to_string()).collect(),
@@ -356,6 +361,8 @@ on_both_stores! {
                 story.assert_clean(&format!("seed {seed}, events"), &reader.catch_up(seed).await, &story.released);
             }
 
+            let (conversation, learnt) = (i64::from_str_radix(&owner.id, 16).unwrap(), story.marker());
+            server.execute(&format!("INSERT INTO learnings VALUES ({seed}, 1, NULL, {conversation}, 1, '{learnt}', 0)")).await;
             ada.indexed().await;
             let ((may, must), addresses) = (story.visible().await, addresses(&story, &link).await);
             for (visitor, is_outsider) in [(&account.client, false), (&guest.client, true), (&link.holder, true)] {

@@ -23,13 +23,19 @@ macro_rules! on_both_stores {
 
 mod access;
 mod accounts;
+mod agents;
+mod allowances;
 mod annotations;
+mod approvals;
 mod attachments;
+mod commands;
 mod context;
 mod convergence;
+mod dialects;
 mod excerpts;
 mod exports;
 mod forks;
+mod grants;
 mod imports;
 mod inbox;
 mod leaks;
@@ -39,15 +45,18 @@ mod messages;
 mod models;
 mod organising;
 mod outline;
+mod outside;
 mod pages;
 mod people;
 mod quotes;
+mod readings;
 mod recall;
 mod restarts;
 mod roles;
 mod search;
 mod search_filters;
 mod search_upkeep;
+mod skills;
 mod summaries;
 #[path = "../support/mod.rs"]
 mod support;
@@ -55,9 +64,11 @@ mod terminal;
 mod terminal_share;
 mod together;
 mod tokens;
+mod tool_loop;
 mod transcripts;
 mod trash;
 mod turns;
+mod web_tools;
 
 /// Long enough to download a model. It only turns a hang into a failure.
 async fn unless_stuck(test: impl Future<Output = ()>) {

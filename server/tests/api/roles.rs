@@ -6,8 +6,10 @@ use cothread_app::wire::Status;
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use crate::support::agents::DEFAULT_AGENT;
 use crate::support::client::{Chat, Client, text, until};
 use crate::support::server::Server;
+use crate::support::service::Service;
 use crate::support::sharing::{Link, typed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +47,9 @@ const ADMINS: Expected = [403, 403, 403, 403, 403, 403, 403, 401, 403, YES, 401]
 const READERS: Expected = [YES, YES, YES, YES, YES, YES, YES, 401, 404, 404, 401];
 const COLLABORATORS: Expected = [YES, YES, YES, YES, YES, 403, 403, 401, 404, 404, 401];
 const WRITERS: Expected = [YES, YES, YES, YES, 403, 403, 403, 401, 404, 404, 401];
+const WRITING_ACCOUNTS: Expected = [YES, YES, YES, 403, 403, 403, 403, 401, 404, 404, 401];
+/// What was learnt in the conversation.
+const LEARNT: Expected = [YES, YES, YES, 403, YES, 404, 403, 401, 404, 404, 401];
 const OWNER: Expected = [YES, 403, 403, 403, 403, 403, 403, 401, 404, 404, 401];
 const TRASH: Expected = [YES, 404, 404, 403, 404, 404, 403, 401, 404, 404, 401];
 /// The strangers present a link that was revoked.
@@ -76,6 +81,33 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("POST /providers/{id}/choose", ADMINS, ""),
     ("POST /providers/models", ADMINS, r#"{"fields": $PROVIDER}"#),
     ("POST /providers/test", ADMINS, r#"{"fields": $PROVIDER}"#),
+    ("GET /models", ACCOUNTS, ""),
+    ("GET /agents", ACCOUNTS, ""),
+    ("POST /agents", ACCOUNTS, r#"{"name": "$UNIQUE"}"#),
+    ("PUT /agents/{id}", ACCOUNTS, r#"{"name": "$UNIQUE"}"#),
+    ("DELETE /agents/{id}", ACCOUNTS, ""),
+    ("GET /agents/{id}/learnings", ACCOUNTS, ""),
+    ("PATCH /learnings/{id}", LEARNT, r#"{"text": "Corrected"}"#),
+    ("DELETE /learnings/{id}", LEARNT, ""),
+    ("GET /skills", ACCOUNTS, ""),
+    ("POST /skills", ACCOUNTS, r#"{"name": "$UNIQUE", "description": "Counts."}"#),
+    ("POST /skill-archives", ACCOUNTS, "---\nname: tally\ndescription: Counts.\n---"),
+    ("PATCH /skills/{id}", ACCOUNTS, r#"{"enabled": false}"#),
+    ("PATCH /skills/{id}", ADMINS, r#"{"enabled": false, "shared": true}"#),
+    ("DELETE /skills/{id}", ACCOUNTS, ""),
+    ("GET /connections", ACCOUNTS, ""),
+    ("POST /connections", ACCOUNTS, "$CONNECTION"),
+    ("PATCH /connections/{id}", ADMINS, r#"{"read_only": ["get"]}"#),
+    ("DELETE /connections/{id}", ACCOUNTS, ""),
+    ("POST /connections/{id}/refresh", ACCOUNTS, ""),
+    ("POST /connections/{id}/grant", ACCOUNTS, "{}"),
+    ("DELETE /connections/{id}/grant", ACCOUNTS, ""),
+    ("GET /oauth/callback?state=stale", ACCOUNTS, ""),
+    ("GET /tool-settings", ADMINS, ""),
+    ("PUT /tool-settings", ADMINS, r#"{"allowed_addresses": ["$SERVICE"]}"#),
+    ("GET /usage", ACCOUNTS, ""),
+    ("PUT /usage/price", ADMINS, r#"{"model": "mock", "input": 1, "output": 2}"#),
+    ("PUT /users/{id}/token-limit", ADMINS, r#"{"tokens": null}"#),
     ("GET /status", CALLERS, ""),
     ("GET /search?q=question", CALLERS, ""),
     ("GET /events", CALLERS, ""),
@@ -99,6 +131,18 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("GET C/events", READERS, ""),
     ("GET C/export", READERS, ""),
     ("GET C/messages/{position=2}/tools/{number}", COLLABORATORS, ""),
+    // Nothing waits there.
+    (
+        "POST M/tools/{number=0}/decision",
+        [409, 409, 409, 409, 403, 403, 403, 401, 404, 404, 401],
+        r#"{"approve": true}"#,
+    ),
+    ("GET C/equipment", COLLABORATORS, ""),
+    ("PATCH C/equipment", WRITING_ACCOUNTS, r#"{"agent_id": "0000000000000001"}"#),
+    ("PATCH C/equipment", OWNER, r#"{"guest_tools": true}"#),
+    ("PATCH C/equipment", OWNER, r#"{"guest_budget": 1000}"#),
+    ("POST C/end", WRITING_ACCOUNTS, ""),
+    ("GET C/outside-replies", COLLABORATORS, ""),
     ("GET C/related", COLLABORATORS, ""),
     ("GET C/members", COLLABORATORS, ""),
     ("POST C/members", OWNER, r#"{"name": "Admin"}"#),
@@ -139,6 +183,7 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("POST C/draft/send", WRITERS, "$SENDING"),
     ("POST C/attachments?name=a.txt", WRITERS, "bytes"),
     ("GET C/attachments/{file}", READERS, ""),
+    ("GET C/attachments/{file}/text", COLLABORATORS, ""),
     ("GET /shares", ACCOUNTS, ""),
     ("GET C/shares", OWNER, ""),
     ("POST C/shares", OWNER, r#"{"role": "collaborator"}"#),
@@ -167,7 +212,12 @@ const PAGES: &[(&str, Expected)] = &[
     ("/c/{id}/m/{position}", READERS_PAGE),
     ("/inbox", CALLERS_PAGE),
     ("/import", ACCOUNTS_PAGE),
+    ("/agents", ACCOUNTS_PAGE),
+    ("/agents/skills", ACCOUNTS_PAGE),
     ("/settings", ACCOUNTS_PAGE),
+    ("/settings/connections", ACCOUNTS_PAGE),
+    ("/settings/usage", ACCOUNTS_PAGE),
+    ("/settings/tools", ADMINS_PAGE),
     ("/settings/shares", ACCOUNTS_PAGE),
     ("/settings/people", ADMINS_PAGE),
     ("/settings/models", ADMINS_PAGE),
@@ -182,6 +232,7 @@ struct Workspace {
     actor: Client,
     bystander: Client,
     admin: Client,
+    service: Service,
 }
 
 impl Workspace {
@@ -239,9 +290,15 @@ impl<'a> Scene<'a> {
         Self { workspace, role, person, chat, link, file, annotation }
     }
 
+    /// The id of something new of the person's own, or `otherwise` if they may make none.
+    async fn own(&self, path: &str, fields: Value, otherwise: &str) -> String {
+        self.person.post(path, fields).await.body["id"].as_str().unwrap_or(otherwise).into()
+    }
+
     /// `area` is the first part of the address.
     async fn parameter(&self, area: &str, name: &str) -> String {
-        let Workspace { admin, bystander, .. } = self.workspace;
+        let Workspace { server, admin, bystander, service, .. } = self.workspace;
+        let (conversation, unique) = (i64::from_str_radix(&self.chat.id, 16).unwrap(), rand::random::<u32>());
         match (area, name) {
             ("conversations" | "c", "id") => self.chat.id.clone(),
             ("trash", "id") => {
@@ -251,18 +308,29 @@ impl<'a> Scene<'a> {
             ("shares" | "s", "token") => self.link.token.clone(),
             (_, "position") => "1".into(),
             (_, "number") => {
-                let conversation = i64::from_str_radix(&self.chat.id, 16).unwrap();
-                let call = format!("INSERT INTO tool_calls VALUES ({conversation}, 2, 0, 'tool', '', NULL)");
-                self.workspace.server.execute(&call).await;
+                let columns = "conversation, position, number, name, input";
+                server
+                    .execute(&format!("INSERT INTO tool_calls ({columns}) VALUES ({conversation}, 2, 0, 'tool', '')"))
+                    .await;
                 "0".into()
             }
             (_, "file") => self.file.clone(),
             (_, "annotation") => self.annotation.clone(),
             (_, "share") => self.link.id.clone(),
             (_, "user") | ("users", "id") => bystander.id().await,
-            ("tokens", "id") => {
-                let made = self.person.post("/tokens", json!({"label": "Spare"})).await;
-                made.body["id"].as_str().unwrap_or(UNKNOWN).into()
+            ("tokens", "id") => self.own("/tokens", json!({"label": "Spare"}), UNKNOWN).await,
+            ("agents", "id") => self.own("/agents", json!({"name": unique.to_string()}), DEFAULT_AGENT).await,
+            ("skills", "id") => {
+                self.own("/skills", json!({"name": unique.to_string(), "description": "Spare"}), UNKNOWN).await
+            }
+            ("connections", "id") => self.own("/connections", service.as_web_api(), UNKNOWN).await,
+            ("learnings", "id") => {
+                server
+                    .execute(&format!(
+                        "INSERT INTO learnings VALUES ({unique}, 1, NULL, {conversation}, 1, 'A fact', 0)"
+                    ))
+                    .await;
+                format!("{unique:016x}")
             }
             ("invitations", "id") => text(&admin.post("/invitations", json!({})).await.ok()["id"]),
             ("welcome", "token") => {
@@ -294,6 +362,8 @@ impl<'a> Scene<'a> {
         let body = body.replace("$SENDING", &sending.to_string()).replace("$UPDATE", &update);
         let body = body.replace("$UNIQUE", &rand::random::<u64>().to_string());
         let body = body.replace("$PROVIDER", &self.workspace.provider().to_string());
+        let service = &self.workspace.service;
+        let body = body.replace("$CONNECTION", &service.as_web_api().to_string()).replace("$SERVICE", service.host());
         let request = self.person.http.request(method.clone(), format!("{}{path}", self.person.base));
         let request = request.bearer_auth(&self.person.token).header("content-type", "application/json");
         let response = request.body(body).send().await.unwrap();
@@ -334,7 +404,7 @@ fn documented_as(route: &str) -> (String, String) {
     (format!("/api/v1{}", parts.join("/")), method.as_str().to_lowercase())
 }
 
-/// A read-only token gets what its user does from a `GET`, except links, which would let it write.
+/// A read-only token gets what its user does from a `GET`, except links and grants, which would let it write.
 async fn walk_read_only(workspace: &Workspace) -> Vec<String> {
     let (mut scene, mut faults) = (Scene::new(workspace, Owner).await, Vec::new());
     let made = workspace.owner.post("/tokens", json!({"label": "Reader", "read_only": true})).await.ok();
@@ -343,7 +413,7 @@ async fn walk_read_only(workspace: &Workspace) -> Vec<String> {
         let (method, address) = expanded(route);
         let status = match method {
             _ if ["POST /session", "POST /welcome/{token}"].contains(route) => continue,
-            Method::GET if !route.ends_with("/shares") => expected[0],
+            Method::GET if !route.ends_with("/shares") && !route.contains("/oauth/") => expected[0],
             _ => 403,
         };
         faults.extend(scene.check(&method, &format!("/api/v1{}", scene.fill(&address).await), body, &[status]).await);
@@ -399,7 +469,9 @@ on_both_stores! {
         let pages = PAGES.iter().map(|(page, _)| page.to_string());
         assert_eq!(crate::page_routes(), pages.collect(), "the router and PAGES differ");
 
-        let workspace = Workspace { server, owner, actor, bystander, admin };
+        let service = Service::start(&[]).await;
+        admin.put("/tool-settings", json!({"allowed_addresses": [service.host()]})).await.ok();
+        let workspace = Workspace { server, owner, actor, bystander, admin, service };
         let answer = async {
             let mut unanswered = Vec::new();
             loop {

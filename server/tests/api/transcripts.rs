@@ -16,7 +16,7 @@ fn transcript() -> Vec<String> {
     agent_lines(&[("user", json!("Run it")), calls("a", command), result("a", output), says("It passes.")])
 }
 
-fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
         zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();

@@ -1,9 +1,11 @@
 //! The real binary, a real database and a mock model, for the tests and the benchmarks.
 
+pub mod agents;
 pub mod client;
 pub mod memory;
 pub mod model;
 pub mod postgres;
 pub mod server;
+pub mod service;
 pub mod sharing;
 pub mod transfer;

@@ -57,8 +57,17 @@ impl Model {
         Self { url, calls: Arc::new(Mutex::new(calls)), summaries: Arc::new(Mutex::new(summaries)) }
     }
 
+    /// Fails the test if a strict provider would refuse the request.
     pub async fn next(&self) -> Call {
-        self.calls.lock().await.recv().await.unwrap()
+        let call = self.calls.lock().await.recv().await.unwrap();
+        assert_eq!(flaw(call.messages()), None, "{}", call.request);
+        call
+    }
+
+    /// Answers `call` by calling one tool. Returns the request that brings its result.
+    pub async fn step(&self, call: Call, tool: &str, arguments: Value) -> Call {
+        call.use_tools(&[(tool, arguments)]);
+        self.next().await
     }
 
     /// The next request for a summary. These wait apart from turns, and for ever in a test that ignores them.
@@ -81,7 +90,62 @@ impl Model {
     }
 }
 
+fn flaw(messages: &[Value]) -> Option<&'static str> {
+    let mut unanswered = Vec::new();
+    for message in messages {
+        if message["role"] == "tool" {
+            let Some(index) = unanswered.iter().position(|id| *id == &message["tool_call_id"]) else {
+                return Some("a result has no call");
+            };
+            unanswered.remove(index);
+            continue;
+        }
+        if !unanswered.is_empty() {
+            break;
+        }
+        unanswered.extend(message["tool_calls"].as_array().into_iter().flatten().map(|call| &call["id"]));
+        let is_blank = message["content"].as_str().is_none_or(|text| text.trim().is_empty());
+        if message["role"] == "assistant" && is_blank && unanswered.is_empty() {
+            return Some("an assistant's message is empty");
+        }
+    }
+    (!unanswered.is_empty()).then_some("a call has no result")
+}
+
 impl Call {
+    pub fn messages(&self) -> &[Value] {
+        self.request["messages"].as_array().unwrap()
+    }
+
+    /// Whether any part of the request holds `text`, which must need no escaping in JSON.
+    pub fn holds(&self, text: &str) -> bool {
+        self.request.to_string().contains(text)
+    }
+
+    /// The names of the tools that the model may call.
+    pub fn offered(&self) -> Vec<String> {
+        let tools = self.request["tools"].as_array().into_iter().flatten();
+        tools.map(|tool| tool["function"]["name"].as_str().unwrap().to_owned()).collect()
+    }
+
+    /// The whole name of the first tool that starts so.
+    #[track_caller]
+    pub fn tool(&self, start: &str) -> String {
+        let found = self.offered().into_iter().find(|name| name.starts_with(start));
+        found.unwrap_or_else(|| panic!("{start} is not among {:?}", self.offered()))
+    }
+
+    /// The tools' results, oldest first.
+    pub fn results(&self) -> Vec<&str> {
+        let results = self.messages().iter().filter(|message| message["role"] == "tool");
+        results.map(|result| result["content"].as_str().unwrap()).collect()
+    }
+
+    #[track_caller]
+    pub fn result(&self) -> &str {
+        self.results().pop().expect("the request holds no result")
+    }
+
     /// Whether it asks for the rolling summary, and not a stage's.
     pub fn is_fold(&self) -> bool {
         self.request["messages"][0]["content"].as_str().unwrap().contains("running summary")
@@ -89,10 +153,7 @@ impl Call {
 
     /// What was sent after the instructions.
     pub fn history(&self) -> Vec<&str> {
-        self.request["messages"].as_array().unwrap()[1..]
-            .iter()
-            .map(|message| message["content"].as_str().unwrap())
-            .collect()
+        self.messages()[1..].iter().map(|message| message["content"].as_str().unwrap_or_default()).collect()
     }
 
     pub fn say(&mut self, text: &str) {
@@ -108,6 +169,23 @@ impl Call {
         let _ = self.chunks.send("data: [DONE]\n\n".into());
     }
 
+    pub fn use_tools(mut self, calls: &[(&str, Value)]) {
+        for (index, (name, arguments)) in calls.iter().enumerate() {
+            let id = format!("call_{:x}", rand::random::<u64>());
+            let function = json!({"name": name, "arguments": arguments.to_string()});
+            self.chunk(json!({"tool_calls": [{"index": index, "id": id, "function": function}]}), None);
+        }
+        self.chunk(json!({}), Some("tool_calls"));
+        let _ = self.chunks.send("data: [DONE]\n\n".into());
+    }
+
+    /// Reports the tokens that this call used.
+    pub fn costing(self, input: u32, output: u32) -> Self {
+        let usage = json!({"choices": [], "usage": {"prompt_tokens": input, "completion_tokens": output}});
+        let _ = self.chunks.send(format!("data: {usage}\n\n"));
+        self
+    }
+
     /// Asks for no wait before a retry.
     pub fn refuse(mut self, status: u16, error: Value) {
         let response =
@@ -120,7 +198,7 @@ impl Call {
         self.chunks.closed().await;
     }
 
-    fn chunk(&mut self, delta: Value, finish_reason: Option<&str>) {
+    pub fn chunk(&mut self, delta: Value, finish_reason: Option<&str>) {
         let _ = self.head.take().map(|head| head.send(None));
         let chunk = json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]});
         let _ = self.chunks.send(format!("data: {chunk}\n\n"));
