@@ -66,14 +66,12 @@ pub fn enforce(message: &mut Message, left_out: &mut LeftOut, out: &mut Output) 
 }
 
 fn spill_calls(message: &mut Message) -> Vec<Message> {
-    let (mut further, mut count, mut bytes) = (Vec::<Message>::new(), 0, 0);
-    for call in take(&mut message.tools) {
-        // Only the calls before it decide where a call goes, so it stays there when its own result comes.
-        if count == MAX_CALLS || bytes >= MAX_CALLS_BYTES {
+    let mut further = Vec::<Message>::new();
+    // By number alone: a result that comes late must not move a call that was imported already.
+    for (index, call) in take(&mut message.tools).into_iter().enumerate() {
+        if index > 0 && index % MAX_CALLS == 0 {
             further.push(continuation(message, further.len() + 1));
-            (count, bytes) = (0, 0);
         }
-        (count, bytes) = (count + 1, bytes + call.bytes());
         match further.last_mut() {
             Some(last) => last.tools.push(ToolCall { at: 0, ..call }),
             None => message.tools.push(call),

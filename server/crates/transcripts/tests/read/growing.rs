@@ -127,7 +127,7 @@ fn that_holds_when_the_calls_need_several_messages() {
     let steps: Vec<_> = [Step::Ask].into_iter().chain(large).collect();
     let records = claude_code(&steps, &"x".repeat(MAX_TOOL_BYTES));
     let whole = assert_only_grows(&records, records.len() - 1..=records.len());
-    assert_eq!(whole.messages().iter().map(|message| message.tools.len()).collect::<Vec<_>>(), [0, 8, 2]);
+    assert_eq!(whole.messages().iter().map(|message| message.tools.len()).collect::<Vec<_>>(), [0, 10]);
 }
 
 #[test]
