@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 use super::{Connection, Secrets, authorising, service_failed};
 use crate::db::{sql, stored_list};
 use crate::id::Id;
-use crate::input::{self, Json, Path};
+use crate::input::{self, Json, Path, filled};
 use crate::models::checked_base_url;
 use crate::problem::{Problem, Result};
 use crate::site::{BaseUrl, Site};
@@ -37,10 +37,6 @@ async fn list_connections(State(site): State<Site>, caller: Caller) -> Result<Js
     Ok(Json(List { items: all.iter().map(|connection| connection.describe(caller.admin)).collect() }))
 }
 
-fn given(text: Option<String>) -> Option<String> {
-    text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
-}
-
 fn address(text: &str) -> Result<String> {
     checked_base_url(text).map(|_| text.trim().to_owned()).map_err(|detail| Problem::invalid("bad_address", detail))
 }
@@ -59,15 +55,15 @@ async fn secrets(site: &Site, admin: bool, base: &BaseUrl, new: NewConnection) -
         let environment = environment.ok_or_else(|| invalid("Write each variable as NAME=value."))?;
         return Ok(Secrets { address: new.address, environment, ..Secrets::default() });
     }
-    let urls = [Some(new.address), new.authorize_url, new.token_url, new.revoke_url].map(given);
+    let urls = [Some(new.address), new.authorize_url, new.token_url, new.revoke_url].map(|url| url.and_then(filled));
     let urls = urls.iter().map(|url| url.as_deref().map(address).transpose()).collect::<Result<Vec<_>>>()?;
     let host = |url: &String| url::Url::parse(url).ok()?.host_str().map(str::to_owned);
     let own_hosts = urls.iter().flatten().filter(|_| admin).filter_map(host).collect();
     let address = urls[0].clone().ok_or_else(|| invalid("The address is empty."))?;
-    let secrets = Secrets { address, token: given(new.token), own_hosts, ..Secrets::default() };
+    let secrets = Secrets { address, token: new.token.and_then(filled), own_hosts, ..Secrets::default() };
     let (http, callback) = (secrets.http(site).await?, format!("{}{BASE}/oauth/callback", base.0));
     (http.check)(&secrets.address).map_err(service_failed)?;
-    let (client_id, client_secret) = (given(new.client_id), given(new.client_secret));
+    let (client_id, client_secret) = (new.client_id.and_then(filled), new.client_secret.and_then(filled));
     let client = match (new.kind, urls[1].clone().zip(urls[2].clone()), client_id) {
         (ConnectionKind::Oauth, Some((authorize_url, token_url)), Some(client_id)) => {
             let (revoke_url, scopes) = (urls[3].clone(), new.scopes);

@@ -35,11 +35,12 @@ record! {
         id: Id,
         name: String,
         position: i64,
+        indexed: bool,
         by_person: bool,
     }
 }
 
-const SELECT: &str = "SELECT a.id, a.name, a.position,
+const SELECT: &str = "SELECT a.id, a.name, a.position, a.indexed,
         (SELECT author_type = 'human' FROM messages WHERE conversation = a.conversation AND position = a.position)
     FROM attachments a WHERE a.conversation = $1 AND a.expires_at IS NULL";
 
@@ -98,9 +99,9 @@ impl Contexts {
             let start = if is_whole { text.as_str() } else { fitting(text, START_TOKENS.min(each / 2)) };
             shown.stretches.extend((!start.is_empty()).then_some((0, start.len() as u64)));
             left = left.saturating_sub(estimate_tokens(start));
-            if !is_whole {
+            has_large |= !is_whole;
+            if !is_whole && !file.indexed {
                 readings::index(&self.hub, conversation, file.id, &file.name).await?;
-                has_large = true;
             }
         }
         let mut files: Vec<Shown> = files.into_iter().rev().map(|(shown, ..)| shown).collect();

@@ -112,6 +112,11 @@ pub fn cut_page<T>(rows: &mut Vec<T>, limit: i64) -> Option<&T> {
     rows.last().filter(|_| more)
 }
 
+/// A field's text without the space around it, unless it was left blank.
+pub fn filled(text: String) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
 /// Refuses a number outside its range.
 pub fn within<T: PartialOrd + std::fmt::Display>(
     what: &str,

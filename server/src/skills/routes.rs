@@ -51,17 +51,13 @@ impl Row {
         Skill { id: id.to_string(), name, description, instructions, enabled, shared, editable, files }
     }
 
-    /// Stores it under a name as the format wants it, however that was typed.
     async fn store(mut self, tx: &mut Tx) -> Result<Self> {
         const OTHERS: &str =
             "SELECT COUNT(*), COUNT(CASE WHEN name = $3 THEN 1 END) FROM skills WHERE owner = $1 AND id <> $2";
         const STORE: &str = "INSERT INTO skills (id, owner, name, description, instructions, enabled, shared)
             VALUES ($1, $2, $3, $4, $5, $6, $7)
             ON CONFLICT (id) DO UPDATE SET name = $3, description = $4, instructions = $5, enabled = $6, shared = $7";
-        let folded = input::fold(&self.name);
-        let words: Vec<&str> =
-            folded.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        self.name = input::label("skill's name", &words.join("-"), 64)?;
+        self.name = input::label("skill's name", &stored_name(&self.name), 64)?;
         self.description = input::label("skill's description", &self.description, 1024)?;
         input::at_most("characters in the instructions", self.instructions.chars().count(), MAX_INSTRUCTIONS_CHARS)?;
         tx.take_turns_on(self.owner.0).await?;
@@ -98,6 +94,14 @@ impl Row {
         tx.commit().await?;
         Ok(Json(stored.describe(caller)))
     }
+}
+
+/// A name as the format wants it, however it was typed.
+fn stored_name(name: &str) -> String {
+    let folded = input::fold(name);
+    let words: Vec<&str> =
+        folded.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.join("-")
 }
 
 async fn visible(db: &Db, caller: &Caller) -> Result<Vec<Row>> {
@@ -142,8 +146,7 @@ async fn install_skills(
     let folders = tokio::task::spawn_blocking(move || folder::read(&bytes)).await??;
     let (mut known, mut installed, mut tx) = (visible(&site.db, &caller).await?, Vec::new(), site.db.write().await?);
     for Folder { name, description, instructions, files } in folders {
-        let earlier =
-            known.iter().position(|it| it.owner == caller.id && it.name == input::fold(&name).replace([' ', '_'], "-"));
+        let earlier = known.iter().position(|it| it.owner == caller.id && it.name == stored_name(&name));
         let earlier = earlier.map_or_else(|| Row::new(caller.id), |index| known.swap_remove(index));
         let paths = Some(files.iter().map(|(path, _)| path.as_str()).collect::<Vec<_>>().join("\n"));
         let skill = Row { name, description, instructions, files: paths, ..earlier }.store(&mut tx).await?;

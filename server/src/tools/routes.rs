@@ -10,7 +10,7 @@ use super::Toolbox;
 use crate::agents::{self, Agent};
 use crate::db::sql;
 use crate::feed::{Change, Edit};
-use crate::input::{self, Json};
+use crate::input::{self, Json, filled};
 use crate::learning;
 use crate::models::checked_base_url;
 use crate::network::Network;
@@ -111,7 +111,6 @@ async fn set_tool_settings(
     Json(fields): Json<NetworkFields>,
 ) -> Result<Json<ToolSettings>> {
     let site = &turns.hub.site;
-    let filled = |text: String| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
     input::at_most("allowed addresses", fields.allowed_addresses.len(), 200)?;
     let set = NetworkFields {
         allowed_addresses: fields.allowed_addresses.into_iter().filter_map(filled).collect(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cothread_app::wire::{Attachment, ToolState, ToolUse};
 
 use super::relay::Step;
-use super::{Running, Turns, lease, queue};
+use super::{Running, Turns, lease};
 use crate::attachments::{self, MAX_PER_MESSAGE};
 use crate::db::{args, for_rows, list_from, sql, storable, stored_list};
 use crate::feed::{Change, Edit, ReplyText, call_subject};
@@ -63,11 +63,7 @@ impl<'a> Journal<'a> {
 
     /// Holds the conversation, and saves the text so far. It fails if the turn has ended or is another worker's.
     async fn begin(&self) -> Result<Edit> {
-        let (hub, conversation) = (&self.turns.hub, self.running.conversation);
-        hub.settle(conversation).await;
-        let mut edit = Edit::of(hub, conversation).await?;
-        let turn: Option<queue::Turn> = queue::heads([conversation]).optional(&mut edit.tx).await?;
-        turn.filter(|turn| turn.lease == Some(self.running.lease)).ok_or_else(Problem::not_found)?;
+        let (mut edit, _) = self.turns.hold(self.running).await?.ok_or_else(Problem::not_found)?;
         lease::save(&mut edit, &[self.running]).await?;
         Ok(edit)
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::queue::{self, Turn};
 use super::{Answerer, Running, Turns};
 use crate::clock;
 use crate::context::Record;
@@ -61,6 +62,15 @@ impl Turns {
             unsaved.snapshot.take_if(|current| Some(&*current) == snapshot.as_ref());
         }
         Ok(())
+    }
+
+    /// Holds a turn's conversation, unless the turn has ended or is another worker's.
+    pub(super) async fn hold(&self, running: &Running) -> Result<Option<(Edit, Turn)>> {
+        // Done before the conversation is held, so that readers don't keep other writers waiting.
+        self.hub.settle(running.conversation).await;
+        let mut edit = Edit::of(&self.hub, running.conversation).await?;
+        let turn: Option<Turn> = queue::heads([running.conversation]).optional(&mut edit.tx).await?;
+        Ok(turn.filter(|turn| turn.lease == Some(running.lease)).map(|turn| (edit, turn)))
     }
 
     fn all_running(&self) -> Vec<Arc<Running>> {

@@ -10,11 +10,10 @@ use super::dispatch::MAX_ATTEMPTS;
 use super::ending::Ending;
 use super::journal::Journal;
 use super::relay::Answer;
-use super::{Answerer, Running, Turns, queue};
+use super::{Answerer, Running, Turns};
 use crate::connections::Sessions;
 use crate::context::Asking;
 use crate::context::steps::{self, RESULT_TOKENS, tokens_of};
-use crate::feed::Edit;
 use crate::problem::{Result, contained};
 use crate::tools::Toolbox;
 use crate::viewer::outside::Readers;
@@ -124,11 +123,7 @@ impl Turns {
     }
 
     async fn conclude(&self, running: &Running, outcome: Outcome) -> Result<()> {
-        // Done before the conversation is held, so that readers don't keep other writers waiting.
-        self.hub.settle(running.conversation).await;
-        let mut edit = Edit::of(&self.hub, running.conversation).await?;
-        let turn: Option<queue::Turn> = queue::heads([running.conversation]).optional(&mut edit.tx).await?;
-        let Some(turn) = turn.filter(|turn| turn.lease == Some(running.lease)) else { return Ok(()) };
+        let Some((mut edit, turn)) = self.hold(running).await? else { return Ok(()) };
         let ending = outcome.unwrap_or_else(|Failure { kind, message }| match kind {
             FailureKind::Passing { retry_after } if turn.attempts < MAX_ATTEMPTS => {
                 let doubling = Duration::from_millis(250 << turn.attempts);
