@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod client;
+pub mod clock;
 pub mod memory;
 pub mod model;
 pub mod postgres;
