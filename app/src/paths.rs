@@ -11,6 +11,8 @@ pub const USAGE: &str = "/settings/usage";
 pub const TOOLS: &str = "/settings/tools";
 pub const AGENTS: &str = "/agents";
 pub const SKILLS: &str = "/agents/skills";
+pub const APPS: &str = "/apps";
+pub const RUNS: &str = "/runs";
 pub const PEOPLE: &str = "/settings/people";
 pub const MODELS: &str = "/settings/models";
 
@@ -44,6 +46,10 @@ pub fn conversation(id: &str) -> String {
 
 pub fn message(id: &str, position: i64) -> String {
     format!("/c/{id}/m/{position}")
+}
+
+pub fn run(id: &str) -> String {
+    format!("{RUNS}/{id}")
 }
 
 /// The conversation, and the message, that an address names.

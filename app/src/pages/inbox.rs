@@ -59,6 +59,7 @@ fn entry(workspace: Workspace, notice: Notice) -> AnyView {
         NoticeKind::Invitation => t.invited_you,
         NoticeKind::Handover => t.handed_you,
         NoticeKind::Request => t.waits_for_you,
+        NoticeKind::RunFailed => t.run_failed_notice,
     };
     let href = match (notice.position, notice.annotation_id) {
         (Some(position), Some(annotation)) => {

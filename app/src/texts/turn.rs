@@ -14,6 +14,9 @@ texts! {
     search_web: "Search the web", "搜索网络";
     search_history: "Search the history", "搜索历史对话";
     read_file: "Read a file", "读取文件";
+    delegate: "Delegate a task", "委派任务";
+    propose_app: "Propose an app", "起草应用";
+    run_failed_notice: "failed in a run of yours", "在你的一次运行中失败了";
     load_skill: "Load a skill", "加载技能";
     update_plan: "Update the plan", "更新计划";
     plan: "Plan", "计划";
@@ -74,6 +77,8 @@ pub fn tool_name(name: &str) -> String {
         "search_web" => t.search_web,
         "search_history" => t.search_history,
         "read_file" => t.read_file,
+        "delegate" => t.delegate,
+        crate::wire::PROPOSE_APP => t.propose_app,
         "load_skill" => t.load_skill,
         "update_plan" => t.update_plan,
         other => other.rsplit_once('_').filter(|(_, end)| is_hash(end)).map_or(other, |(start, _)| start),

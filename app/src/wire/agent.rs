@@ -12,6 +12,7 @@ wire! {
         SearchWeb,
         SearchHistory,
         ReadFile,
+        Delegate,
     }
 
     #[serde(deny_unknown_fields, default)]
@@ -125,8 +126,15 @@ wire! {
 }
 
 impl BuiltIn {
-    pub const ALL: [Self; 6] =
-        [Self::RunCommand, Self::FetchUrl, Self::RenderPage, Self::SearchWeb, Self::SearchHistory, Self::ReadFile];
+    pub const ALL: [Self; 7] = [
+        Self::RunCommand,
+        Self::FetchUrl,
+        Self::RenderPage,
+        Self::SearchWeb,
+        Self::SearchHistory,
+        Self::ReadFile,
+        Self::Delegate,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -136,6 +144,7 @@ impl BuiltIn {
             Self::SearchWeb => "search_web",
             Self::SearchHistory => "search_history",
             Self::ReadFile => "read_file",
+            Self::Delegate => "delegate",
         }
     }
 }

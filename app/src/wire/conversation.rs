@@ -16,6 +16,8 @@ wire! {
         /// Read-only, until the owner unlocks it.
         pub locked: bool,
         pub archived: bool,
+        /// It is a run's, and is listed under `/runs`.
+        pub run: bool,
         pub tags: Vec<String>,
         /// For the caller alone.
         pub pinned: bool,

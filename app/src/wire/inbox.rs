@@ -14,6 +14,8 @@ wire! {
         Handover,
         /// A turn of the caller's waits for their approval or authorisation.
         Request,
+        /// A run that started by itself has failed. The conversation is the run's.
+        RunFailed,
     }
 
     pub struct Notice {
