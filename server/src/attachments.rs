@@ -46,9 +46,9 @@ pub fn routes(hub: Hub) -> OpenApiRouter {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Naming {
+pub struct Naming {
     #[param(min_length = 1)]
-    name: String,
+    pub name: String,
 }
 
 /// Upload a file, for a message to list in `attachments`. Until one does, only the caller can get it.
@@ -221,7 +221,7 @@ async fn download_by_link(site: State<Site>, viewer: Viewer, file: Path<FilePath
 /// Erases files that were deleted or never sent.
 pub async fn erase_expired(site: &Site) -> Result<()> {
     const EXPIRED: &str = "SELECT a.id, a.conversation,
-            (SELECT 1 FROM attachments WHERE id = a.id AND expires_at IS NULL LIMIT 1) IS NOT NULL
+            (SELECT 1 FROM attachments WHERE id = a.id AND COALESCE(expires_at, $1) >= $1 LIMIT 1) IS NOT NULL
         FROM attachments a WHERE a.expires_at IS NOT NULL AND a.expires_at < $1";
     for (id, conversation, in_use) in sql!(EXPIRED, clock::now()).all::<(Id, Id, bool)>(&site.db).await? {
         if !in_use {

@@ -60,15 +60,20 @@ impl Subject {
     }
 }
 
-/// Tells an asker that a reply waits for them, again if it has before.
-pub async fn ask(edit: &mut Edit, conversation: Id, reply: i64, asker: Id, agent: &str) -> Result<()> {
+/// Tells an asker what has become of their turn, again if it has before.
+pub async fn tell(
+    edit: &mut Edit,
+    conversation: Id,
+    position: i64,
+    asker: Id,
+    kind: NoticeKind,
+    agent: &str,
+) -> Result<()> {
     const TEXT: &str = "INSERT INTO notices
             (id, user_id, conversation, position, annotation, kind, actor_name, actor_guest, created_at)
         VALUES ($1, $2, $3, $4, 0, $5, $6, FALSE, $7)
         ON CONFLICT (conversation, position, annotation, user_id) DO UPDATE SET seen = FALSE, created_at = $7";
-    sql!(TEXT, Id::random(), asker, conversation, reply, NoticeKind::Request, agent, clock::now())
-        .run(&mut edit.tx)
-        .await?;
+    sql!(TEXT, Id::random(), asker, conversation, position, kind, agent, clock::now()).run(&mut edit.tx).await?;
     edit.refresh_sidebars([asker]);
     Ok(())
 }

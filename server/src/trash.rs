@@ -14,7 +14,7 @@ use crate::input::{Json, Path};
 use crate::problem::{Problem, Result};
 use crate::turns::Turns;
 use crate::viewer::{Caller, Owner};
-use crate::{attachments, clock, messages, together};
+use crate::{attachments, clock, messages, runs, together};
 
 /// Erased a few rows at a time, so that a large conversation holds up nobody's posts.
 const ROWS_AT_ONCE: i64 = 500;
@@ -45,19 +45,33 @@ pub fn routes(turns: Turns) -> OpenApiRouter {
 /// Delete a conversation for everyone (the owner). Links that need no sign-in end for good.
 #[utoipa::path(delete, path = "/conversations/{id}", tag = "conversations", responses((status = 204)))]
 async fn delete_conversation(State(turns): State<Turns>, owner: Owner) -> Result<StatusCode> {
+    let mut edit = Edit::of(&turns.hub, owner.conversation()).await?;
+    throw_away(&turns, &mut edit, owner.conversation()).await?;
+    edit.commit().await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Erases a conversation at once.
+pub async fn discard(turns: &Turns, id: Id) -> Result<()> {
+    let mut edit = Edit::begin(&turns.hub, [id]).await?;
+    if !edit.holds_even_trashed(id) {
+        return Ok(());
+    }
+    throw_away(turns, &mut edit, id).await?;
+    purge(edit, id).await?;
+    erase(turns, id).await
+}
+
+async fn throw_away(turns: &Turns, edit: &mut Edit, id: Id) -> Result<()> {
     const TRASH: &str = "UPDATE conversations SET trashed_at = $2, import_key = NULL WHERE id = $1 RETURNING open";
     // Restoring must not let outsiders back in by surprise.
     const OPEN_LINKS: &str = "DELETE FROM shares WHERE conversation = $1 AND anonymous RETURNING id";
-    let id = owner.conversation();
-    let mut edit = Edit::of(&turns.hub, id).await?;
-    turns.end_all(&mut edit, id).await?;
+    turns.end_all(edit, id).await?;
     turns.sandboxes.release(id);
     let open = sql!(TRASH, id, clock::now()).one(&mut edit.tx).await?;
     let links = sql!(OPEN_LINKS, id).all(&mut edit.tx).await?;
-    let gone = access::end_links(&mut edit, id, &links).await?;
-    access::changed(&mut edit, id, gone, open).await?;
-    edit.commit().await?;
-    Ok(StatusCode::NO_CONTENT)
+    let gone = access::end_links(edit, id, &links).await?;
+    access::changed(edit, id, gone, open).await
 }
 
 async fn hold_own(hub: &Hub, caller: &Caller, id: Id) -> Result<Edit> {
@@ -94,11 +108,12 @@ async fn purge_conversation(State(turns): State<Turns>, caller: Caller, Path(id)
 
 async fn purge(mut edit: Edit, id: Id) -> Result<()> {
     const EMPTY: &str = "UPDATE conversations SET purged = TRUE, open = FALSE, title = '' WHERE id = $1";
-    for table in ["members", "shares", "tags", "bookmarks", "memories", "lessons"] {
+    for table in ["members", "shares", "tags", "bookmarks", "memories", "lessons", "runs"] {
         sql!(format!("DELETE FROM {table} WHERE conversation = $1"), id).run(&mut edit.tx).await?;
     }
     sql!("DELETE FROM notices WHERE conversation = $1 AND position = 0", id).run(&mut edit.tx).await?;
     sql!("UPDATE attachments SET expires_at = 0 WHERE conversation = $1", id).run(&mut edit.tx).await?;
+    runs::forget(&mut edit, id, &(1..=i64::MAX)).await?;
     together::erase(&mut edit.tx, id).await?;
     sql!(EMPTY, id).run(&mut edit.tx).await?;
     // Search indexes learn of it from this.

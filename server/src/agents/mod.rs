@@ -1,7 +1,9 @@
 //! Agents: a model with instructions, tools and limits. Every account can use every agent.
 
+mod confinement;
 mod routes;
 
+pub use confinement::Confinement;
 use cothread_app::wire::{AgentFields, Choice};
 pub use routes::routes;
 
@@ -21,6 +23,7 @@ pub struct Agent {
     owner_name: Option<String>,
     by_admin: bool,
     pub fields: AgentFields,
+    pub confinement: Confinement,
 }
 
 record! {
@@ -37,7 +40,14 @@ impl TryFrom<Row> for Agent {
     type Error = Problem;
 
     fn try_from(Row { id, owner, owner_name, by_admin, fields }: Row) -> Result<Self> {
-        Ok(Self { id, owner, owner_name, by_admin, fields: serde_json::from_str(&fields)? })
+        Ok(Self {
+            id,
+            owner,
+            owner_name,
+            by_admin,
+            fields: serde_json::from_str(&fields)?,
+            confinement: Confinement::default(),
+        })
     }
 }
 
@@ -70,6 +80,14 @@ impl Agent {
         Self::named_by(db, "(SELECT agent FROM conversations WHERE id = $1)", conversation).await
     }
 
+    /// With a conversation's stored confinement, if it has one.
+    pub fn confined_by(self, stored: Option<&str>) -> Result<Self> {
+        Ok(match stored {
+            Some(json) => self.confined(serde_json::from_str(json)?),
+            None => self,
+        })
+    }
+
     /// The first agent that a question mentions, outside code and quotations. A teammate's must open the question:
     /// anyone can make an agent called `media`, and a pasted `@media` must not hand them the conversation.
     pub async fn mentioned_in(db: &Db, question: &str, asker: Id) -> Result<Option<Id>> {
@@ -90,7 +108,7 @@ impl Agent {
 
     /// Whether nobody but this person and the admins has a say in what it is told.
     pub fn is_trusted_by(&self, person: Id) -> bool {
-        self.by_admin || self.owner == Some(person)
+        (self.by_admin || self.owner == Some(person)) && !self.confinement.lets_others_in()
     }
 
     pub fn choice(&self) -> Choice {

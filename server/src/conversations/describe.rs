@@ -24,6 +24,7 @@ record! {
         open: bool,
         locked: bool,
         archived: bool,
+        run: bool,
         pinned: Option<bool>,
         read_position: Option<i64>,
         last_position: i64,
@@ -48,7 +49,7 @@ pub async fn describe(site: &Site, caller: &Caller, mut ids: Vec<Id>) -> Result<
     // What is merely open to the workspace counts as unread only once it has been opened.
     // The joins take both halves of their keys from `v`, or PostgreSQL reads every member's row.
     let text = format!(
-        "SELECT c.id, c.title, m.role, m.joined_at, c.open, c.locked, c.archived, b.pinned, b.read_position,
+        "SELECT c.id, c.title, m.role, m.joined_at, c.open, c.locked, c.archived, c.run, b.pinned, b.read_position,
             c.last_position, c.forked_from, c.forked_through, c.trashed_at, c.created_at, c.updated_at,
             (SELECT title FROM conversations WHERE id = c.forked_from AND {}),
             (SELECT string_agg(name, '\n' ORDER BY folded) FROM tags WHERE conversation = c.id),
@@ -97,6 +98,7 @@ fn whole(row: Row, role: Role) -> Conversation {
         workspace: row.open,
         locked: row.locked,
         archived: row.archived,
+        run: row.run,
         tags: row.tags.iter().flat_map(|tags| tags.lines()).map(str::to_owned).collect(),
         pinned: row.pinned == Some(true),
         read_position: row.read_position.unwrap_or(0),
@@ -122,6 +124,7 @@ async fn excerpt(site: &Site, caller: &Caller, row: &Row) -> Result<Conversation
         workspace: false,
         locked: false,
         archived: false,
+        run: false,
         tags: Vec::new(),
         pinned: row.pinned == Some(true),
         read_position: 0,

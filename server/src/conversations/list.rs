@@ -42,7 +42,9 @@ pub async fn list_conversations(
     let (all, whole) = (Caller::CONVERSATIONS, Caller::READS_ALL);
     // A visitor learns nothing of activity, tags or archiving, not even from the order of their list.
     let active_at = format!("CASE WHEN {whole} THEN c.updated_at ELSE r.joined_at END");
-    let current = format!("c.trashed_at IS NULL AND NOT (c.archived AND {whole})");
+    let current = format!(
+        "c.trashed_at IS NULL AND NOT (c.archived AND {whole}) AND NOT (c.run AND COALESCE(r.role, '') = 'owner')"
+    );
     let shelf = match listing.filter {
         Shelf::All => current,
         Shelf::Mine => format!("{current} AND r.role = 'owner'"),

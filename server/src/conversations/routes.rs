@@ -16,7 +16,7 @@ use crate::input::{self, Json};
 use crate::problem::{Problem, Result};
 use crate::site::Site;
 use crate::viewer::{Caller, Collaborator, Viewer};
-use crate::{agents, clock};
+use crate::{agents, clock, triggers};
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
     OpenApiRouter::new()
@@ -77,7 +77,9 @@ async fn change_conversation(
         sql!(format!("UPDATE conversations SET {column} = $2 WHERE id = $1"), id, value).run(&mut edit.tx).await?;
     }
     if let Some(tags) = tags {
-        tags::set(&mut edit, id, &tags).await?;
+        for tag in tags::set(&mut edit, id, &tags).await? {
+            triggers::tagged(&mut edit, id, &tag).await?;
+        }
     }
     if let Some(title) = title {
         titles::rename(&mut edit, id, &input::label("title", &title, MAX_TITLE_CHARS)?).await?;

@@ -30,16 +30,19 @@ pub fn folded(tag: &str) -> String {
     input::fold(bare(tag))
 }
 
-pub async fn set(edit: &mut Edit, conversation: Id, tags: &[String]) -> Result<()> {
+/// Returns those that it did not have before, folded.
+pub async fn set(edit: &mut Edit, conversation: Id, tags: &[String]) -> Result<Vec<String>> {
     input::at_most("tags", tags.len(), MAX_TAGS)?;
     let mut distinct = BTreeMap::new();
     for tag in tags {
         distinct.entry(folded(tag)).or_insert(input::label("tag", bare(tag), MAX_TAG_CHARS)?);
     }
-    sql!("DELETE FROM tags WHERE conversation = $1", conversation).run(&mut edit.tx).await?;
+    let before: Vec<String> =
+        sql!("DELETE FROM tags WHERE conversation = $1 RETURNING folded", conversation).all(&mut edit.tx).await?;
+    let added = distinct.keys().filter(|tag| !before.contains(tag)).cloned().collect();
     let rows = distinct.into_iter().map(|(folded, name)| args![conversation, folded, name]);
     for_rows("INSERT INTO tags (conversation, folded, name) {rows}", rows).run(&mut edit.tx).await?;
-    Ok(())
+    Ok(added)
 }
 
 /// List the tags of the conversations that the caller can read, the most used first.

@@ -1,7 +1,8 @@
 //! Turns result rows into Rust values, column by column, in order.
 
 use cothread_app::wire::{
-    AuthorType, ConnectionKind, Dialect, InvitationKind, Mark, NoticeKind, Role, ShareRole, Status, Trouble,
+    AuthorType, Cause, ConnectionKind, Dialect, InvitationKind, Mark, NoticeKind, Role, RunStatus, ShareRole, Status,
+    Trouble,
 };
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
@@ -106,6 +107,8 @@ pub(crate) use stored_by_name;
 
 stored_by_name!(
     AuthorType,
+    Cause,
+    RunStatus,
     ConnectionKind,
     Dialect,
     InvitationKind,

@@ -58,6 +58,7 @@ record! {
         archived: bool,
         trashed: bool,
         excerpted: bool,
+        run: bool,
         changed: bool,
     }
 }
@@ -98,7 +99,7 @@ impl Edit {
     pub async fn hold(&mut self, conversations: impl IntoIterator<Item = Id>) -> Result<()> {
         let text = format!(
             "SELECT id, last_position, last_seq, title_from, updated_at, summarise_at, locked, archived,
-                trashed_at IS NOT NULL, excerpted, FALSE
+                trashed_at IS NOT NULL, excerpted, run, FALSE
              FROM conversations WHERE id IN ({{rows}}) AND NOT purged ORDER BY id {}",
             self.tx.lock_clause()
         );
@@ -134,6 +135,10 @@ impl Edit {
 
     pub fn is_locked(&self, conversation: Id) -> bool {
         self.heads[&conversation].locked
+    }
+
+    pub fn is_run(&self, conversation: Id) -> bool {
+        self.heads.get(&conversation).is_some_and(|head| head.run)
     }
 
     /// The number that the next row of the feed will get.

@@ -35,25 +35,36 @@ pub enum Stored {
 
 impl Post {
     /// Does the checks that need no transaction.
-    pub async fn new(hub: &Hub, author: &Collaborator, draft: Draft) -> Result<Self> {
+    pub async fn new(hub: &Hub, author: &Collaborator, mut draft: Draft) -> Result<Self> {
+        let quote = draft.quote.take();
+        let mut post = Self::plain(author.conversation(), author.caller.clone(), draft)?;
+        if let Some(quote) = quote {
+            post.quote = Passage::find(hub, author, quote.position, quote.text).await.map(Some);
+        }
+        post.secrets = excerpt::scan_ahead(&hub.site.db, post.conversation, &post.message).await?;
+        Ok(post)
+    }
+
+    /// One that quotes nothing. Its author's access is checked when it is appended.
+    pub fn plain(conversation: Id, author: Caller, draft: Draft) -> Result<Self> {
         let client_id = input::client_id(&draft.client_id)?;
         let message = MessageRow {
-            author_id: Some(author.caller.id),
-            author_guest: author.caller.guest,
+            author_id: Some(author.id),
+            author_guest: author.guest,
             client_id: Some(client_id.clone()),
             reply_to: draft.reply_to,
             ask: draft.ask,
             status: if draft.ask { Status::Pending } else { Status::Sent },
             priority: draft.ask.then_some(0),
-            ..MessageRow::new(AuthorType::Human, author.caller.name.clone(), checked_content(draft.content)?)
+            ..MessageRow::new(AuthorType::Human, author.name.clone(), checked_content(draft.content)?)
         };
-        let quote = match draft.quote {
-            Some(quote) => Passage::find(hub, author, quote.position, quote.text).await.map(Some),
-            None => Ok(None),
-        };
-        let (conversation, author) = (author.conversation(), author.caller.clone());
-        let secrets = excerpt::scan_ahead(&hub.site.db, conversation, &message).await?;
-        Ok(Self { conversation, author, client_id, message, quote, attachments: draft.attachments, secrets })
+        let (quote, attachments) = (Ok(None), draft.attachments);
+        Ok(Self { conversation, author, client_id, message, quote, attachments, secrets: None })
+    }
+
+    /// Appends this one alone. Wake its conversation after the commit.
+    pub async fn store(self, edit: &mut Edit) -> Result<Stored> {
+        append_all(edit, vec![self]).await?.0.remove(0)
     }
 
     /// The inner error refuses this post alone, before it has changed anything.

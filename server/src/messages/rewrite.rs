@@ -11,7 +11,7 @@ use crate::id::Id;
 use crate::problem::{Problem, Result};
 use crate::turns::{self, Turns};
 use crate::viewer::collaborates;
-use crate::{annotations, clock, context, learning, notices, passages, summaries, tool_calls};
+use crate::{annotations, clock, context, learning, notices, passages, runs, summaries, tool_calls};
 
 /// Holds the conversation and every fork that copied any of `positions`. Returns each with the ones that it has,
 /// an original before its forks.
@@ -80,6 +80,7 @@ pub async fn follow_new_text(edit: &mut Edit, id: Id, position: i64, content: &s
     titles::follow(edit, id, position, content).await?;
     drop_stale_quotes(edit, id, &(position..=position), passages).await?;
     learning::forget(&mut edit.tx, id, &(position..=position)).await?;
+    runs::forget(edit, id, &(position..=position)).await?;
     withdraw_summaries(edit, id, &(position..=position)).await
 }
 
@@ -112,6 +113,7 @@ async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &
     tool_calls::erase(&mut edit.tx, conversation, positions).await?;
     passages::erase(edit, conversation, positions, None).await?;
     learning::forget(&mut edit.tx, conversation, positions).await?;
+    runs::forget(edit, conversation, positions).await?;
     context::forget_snapshots(edit, conversation, positions).await?;
     notices::withdraw(edit, conversation, positions, Id(0)).await?;
     drop_stale_quotes(edit, conversation, positions, &Passages::of("")).await?;

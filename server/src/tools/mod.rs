@@ -1,6 +1,7 @@
 //! The tools of a turn: which ones its asker and its agent may use, and running them.
 
 mod command;
+mod delegation;
 mod offers;
 mod outside;
 mod reading;
@@ -20,6 +21,7 @@ pub use sandboxes::Sandboxes;
 use serde_json::{Map, Value};
 pub use standing::Standing;
 
+use crate::apps::builder;
 use crate::attachments;
 use crate::connections::Sessions;
 use crate::id::Id;
@@ -87,6 +89,7 @@ impl Arguments {
 pub struct Cleared<'a> {
     offer: Offer<'a>,
     arguments: Arguments,
+    number: usize,
 }
 
 impl Toolbox<'_> {
@@ -103,17 +106,19 @@ impl Toolbox<'_> {
             _ if self.agent.fields.plan && !has_plan => {
                 return Err(failure(format!("Write your plan with `{PLAN}` first.")));
             }
+            Offer::BuiltIn(BuiltIn::Delegate) => delegation::within_limit(&calls[..number])?,
             Offer::Outside(connection, tool) => self.consent(connection, tool, &arguments, calls, number).await?,
             _ => {}
         }
-        Ok(Cleared { offer, arguments })
+        Ok(Cleared { offer, arguments, number })
     }
 
-    /// `made` are the files that the reply has already.
+    /// `made` are the files that the `reply` has already.
     pub async fn run(
         &self,
-        Cleared { offer, arguments }: Cleared<'_>,
+        Cleared { offer, arguments, number }: Cleared<'_>,
         sessions: &mut Sessions,
+        reply: i64,
         made: &[Attachment],
     ) -> Outcome {
         match offer {
@@ -123,6 +128,10 @@ impl Toolbox<'_> {
             Offer::BuiltIn(BuiltIn::SearchWeb) => self.search_web(arguments.text("query")?).await,
             Offer::BuiltIn(BuiltIn::SearchHistory) => self.search_history(arguments.text("query")?).await,
             Offer::BuiltIn(BuiltIn::ReadFile) => self.read_file(&arguments).await,
+            Offer::BuiltIn(BuiltIn::Delegate) => self.delegate(&arguments, reply, number).await,
+            Offer::Proposal => {
+                Ok(builder::accept(&self.site().db, self.conversation, self.asker, arguments.0).await?.into())
+            }
             Offer::Skill => self.load_skill(&arguments).await,
             Offer::Plan => Ok("The plan is shown.".to_owned().into()),
             Offer::Outside(_, None) => Ok("It is connected, and you now have its tools.".to_owned().into()),

@@ -1,12 +1,14 @@
 //! Which tools a turn has, and how the model is told of them.
 
-use cothread_app::wire::BuiltIn;
+use cothread_app::wire::{BuiltIn, PROPOSE_APP};
 use cothread_connect::model_name;
 use cothread_llm::Tool;
 use serde_json::{Value, json};
 
+use super::delegation::{self, Delegate};
 use super::{Sandboxes, Standing};
 use crate::agents::Agent;
+use crate::apps::builder::Builder;
 use crate::connections::Connection;
 use crate::context::Contexts;
 use crate::context::room::cost;
@@ -16,6 +18,7 @@ use crate::problem::Result;
 use crate::site::Site;
 use crate::skills::{self, Skill};
 use crate::tool_calls::{PLAN, SKILL};
+use crate::turns::Turns;
 
 /// Stands in for an MCP server's tools until it is authorised and lists them.
 const CONNECT: &str = "connect";
@@ -27,12 +30,14 @@ pub(super) enum Offer<'a> {
     BuiltIn(BuiltIn),
     Skill,
     Plan,
+    Proposal,
     /// With no tool, it only asks for the connection to be authorised.
     Outside(&'a Connection, Option<&'a str>),
 }
 
 /// It is loaded again for each step and each call, so that a permission that is taken away holds at once.
 pub struct Toolbox<'a> {
+    pub(super) turns: &'a Turns,
     pub(super) contexts: &'a Contexts,
     pub(super) sandboxes: &'a Sandboxes,
     pub(super) agent: &'a Agent,
@@ -43,21 +48,24 @@ pub struct Toolbox<'a> {
     pub(super) built_in: Vec<BuiltIn>,
     pub(super) skills: Vec<Skill>,
     pub(super) connections: Vec<Connection>,
+    pub(super) delegates: Vec<Delegate>,
+    builder: Option<&'a Builder>,
 }
 
 impl<'a> Toolbox<'a> {
-    pub async fn load(
-        contexts: &'a Contexts,
-        sandboxes: &'a Sandboxes,
-        agent: &'a Agent,
-        conversation: Id,
-        asker: Id,
-    ) -> Result<Self> {
-        let site = &contexts.hub.site;
-        let standing = Standing::of(&site.db, conversation, asker).await?;
+    pub async fn load(turns: &'a Turns, agent: &'a Agent, conversation: Id, asker: Id) -> Result<Self> {
+        let (site, contexts, sandboxes) = (&turns.hub.site, &turns.contexts, &turns.sandboxes);
+        let mut standing = Standing::of(&site.db, conversation, asker).await?;
+        if let Some(audience) = agent.confinement.reports_to() {
+            standing.also_read_in(Standing::of(&site.db, audience, asker).await?);
+        }
         let network = Network::unsealed(site, standing.sealed_network.as_deref());
         let (is_member, can_run) = (standing.present && !standing.guest, sandboxes.work().await);
         let may_act = is_member || standing.present && standing.guest_tools;
+        let delegates = match is_member && standing.has_delegates {
+            true => delegation::open_to(&site.db, agent, asker, standing.is_private()).await?,
+            false => Vec::new(),
+        };
         let is_allowed = |tool: &BuiltIn| match tool {
             BuiltIn::RunCommand => may_act && can_run,
             BuiltIn::FetchUrl => may_act,
@@ -65,6 +73,7 @@ impl<'a> Toolbox<'a> {
             BuiltIn::SearchWeb => may_act && network.search_engine().is_some(),
             BuiltIn::SearchHistory => is_member,
             BuiltIn::ReadFile => standing.present && standing.has_files,
+            BuiltIn::Delegate => !delegates.is_empty(),
         };
         let built_in = agent.fields.tools.iter().copied().filter(is_allowed).collect();
         let skills =
@@ -73,7 +82,30 @@ impl<'a> Toolbox<'a> {
             if is_member && standing.has_connections { Connection::all_of(site, asker).await? } else { Vec::new() };
         connections
             .retain(|it| agent.fields.connections.as_ref().is_none_or(|listed| listed.contains(&it.id.to_string())));
-        Ok(Self { contexts, sandboxes, agent, conversation, asker, standing, network, built_in, skills, connections })
+        Ok(Self {
+            turns,
+            contexts,
+            sandboxes,
+            agent,
+            conversation,
+            asker,
+            standing,
+            network,
+            built_in,
+            skills,
+            connections,
+            delegates,
+            builder: None,
+        })
+    }
+
+    pub fn with_builder(self, builder: Option<&'a Builder>) -> Self {
+        Self { builder: builder.filter(|_| self.standing.present), ..self }
+    }
+
+    /// The conversation whose readers get what this turn finds.
+    pub(super) fn audience(&self) -> Id {
+        self.agent.confinement.reports_to().unwrap_or(self.conversation)
     }
 
     pub(super) fn site(&self) -> &Site {
@@ -86,6 +118,7 @@ impl<'a> Toolbox<'a> {
         }
         match name {
             SKILL => (!self.skills.is_empty()).then_some(Offer::Skill),
+            PROPOSE_APP => self.builder.map(|_| Offer::Proposal),
             PLAN => self.agent.fields.plan.then_some(Offer::Plan),
             _ => self.connections.iter().find_map(|connection| {
                 let mut tools = connection.tools.iter().map(|tool| Some(tool.name.as_str())).chain([None]);
@@ -100,8 +133,14 @@ impl<'a> Toolbox<'a> {
     pub fn described(&self, room: usize) -> (Vec<Tool>, usize) {
         let plan = self.agent.fields.plan.then(plan_tool);
         let skills = (!self.skills.is_empty()).then(|| skill_tool(&self.skills));
-        let built_in = self.built_in.iter().copied().map(built_in_tool);
-        let all = plan.into_iter().chain(built_in).chain(skills).chain(self.connections.iter().flat_map(outside_tools));
+        let built_in = self.built_in.iter().map(|tool| built_in_tool(*tool, &self.delegates));
+        let builder = self.builder.map(|builder| builder.tool(self.agent.is_trusted_by(self.asker)));
+        let all = plan
+            .into_iter()
+            .chain(builder)
+            .chain(built_in)
+            .chain(skills)
+            .chain(self.connections.iter().flat_map(outside_tools));
         let mut spent = 0;
         let fits = |tool: &Tool| {
             let total = spent + cost(&tool.description) + cost(&tool.parameters.to_string());
@@ -116,13 +155,14 @@ fn outside_name(connection: &Connection, tool: &str) -> String {
     model_name(&connection.id.to_string(), &connection.name, tool)
 }
 
-fn tool(name: &str, description: &str, properties: Value, required: &[&str]) -> Tool {
+pub(super) fn tool(name: &str, description: &str, properties: Value, required: &[&str]) -> Tool {
     let parameters = json!({"type": "object", "properties": properties, "required": required});
     Tool { name: name.to_owned(), description: description.to_owned(), parameters }
 }
 
-fn built_in_tool(which: BuiltIn) -> Tool {
+fn built_in_tool(which: BuiltIn, delegates: &[Delegate]) -> Tool {
     let (argument, description) = match which {
+        BuiltIn::Delegate => return delegation::tool(delegates),
         BuiltIn::RunCommand => (
             "command",
             "Run a shell command in this conversation's Linux sandbox, which may have python3, node, pip and npm. The \

@@ -49,7 +49,7 @@ impl Toolbox<'_> {
     }
 
     /// Where anyone else has had a say in what the model is told, as in a fork, even a read could be theirs.
-    async fn is_askers_alone(&self) -> Result<bool, Problem> {
+    pub(super) async fn is_askers_alone(&self) -> Result<bool, Problem> {
         const OTHERS: &str = "SELECT EXISTS (SELECT 1 FROM messages
                 WHERE conversation = $1 AND author_type = 'human' AND COALESCE(author_id, 0) <> $2 AND NOT deleted)
             OR EXISTS (SELECT 1 FROM tool_calls WHERE conversation = $1 AND sources IS NOT NULL)";
@@ -63,8 +63,9 @@ impl Toolbox<'_> {
         connection: &Connection,
         action: String,
     ) -> Result<Box<Request>, Problem> {
-        const OTHERS: &str = "SELECT u.name FROM members m CROSS JOIN users u
-            WHERE m.conversation = $1 AND m.user_id <> $2 AND m.expires_at > $3 AND u.id = m.user_id ORDER BY u.folded_name LIMIT 100";
+        const OTHERS: &str = "SELECT name FROM users WHERE id IN
+                (SELECT user_id FROM members WHERE conversation IN ($1, $4) AND user_id <> $2 AND expires_at > $3)
+            ORDER BY folded_name LIMIT 100";
         Ok(Box::new(Request {
             kind,
             asker_id: self.asker.to_string(),
@@ -72,7 +73,9 @@ impl Toolbox<'_> {
             connection_id: connection.id.to_string(),
             connection: connection.name.clone(),
             action,
-            seen_by: sql!(OTHERS, self.conversation, self.asker, clock::now()).all(&self.site().db).await?,
+            seen_by: sql!(OTHERS, self.conversation, self.asker, clock::now(), self.audience())
+                .all(&self.site().db)
+                .await?,
             seen_more_widely: self.standing.wide,
             expires_at: clock::rfc3339(clock::after(PATIENCE)),
             verdict: None,

@@ -1,5 +1,7 @@
 //! The tools that read what the workspace holds: its history, attached files and skills.
 
+use std::collections::HashSet;
+
 use cothread_app::wire::BuiltIn;
 use cothread_search::Kind;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt};
@@ -36,8 +38,13 @@ impl Toolbox<'_> {
             AND NOT EXISTS (SELECT 1 FROM turns WHERE conversation = $1 AND question = $2) AND COALESCE(mark, '') <> 'wrong'";
         const PASSAGE: &str = "SELECT position, text FROM passages WHERE conversation = $1 AND id = $2";
         let (db, search) = (&self.site().db, &self.contexts.search);
-        let author = self.agent.owner.filter(|_| !self.agent.is_trusted_by(self.asker));
-        let scope = outside::within_reach(db, self.conversation, author).await?;
+        let mut authors = self.agent.other_authors(self.asker).into_iter();
+        let mut scope = outside::within_reach(db, self.audience(), authors.next()).await?;
+        for author in authors {
+            let theirs: HashSet<Id> =
+                outside::within_reach(db, self.audience(), Some(author)).await?.into_iter().collect();
+            scope.retain(|conversation| theirs.contains(conversation));
+        }
         let mut sources = Vec::new();
         for (conversation, place) in
             search.look_up(&scope, query, vec![Kind::Human, Kind::Agent, Kind::File], MOST_HITS).await?
@@ -61,12 +68,7 @@ impl Toolbox<'_> {
 
     pub(super) async fn read_file(&self, arguments: &Arguments) -> Outcome {
         let (name, site) = (arguments.text("name")?, self.site());
-        let files = self.attached().await?;
-        let named = files
-            .iter()
-            .rfind(|file| file.1 == name)
-            .or_else(|| files.iter().rfind(|file| input::fold(&file.1) == input::fold(name)));
-        let (file, name) = named.ok_or_else(|| failure(format!("No file called {name} is attached.")))?;
+        let (file, name) = &self.file_called(name).await?;
         let offset = arguments
             .0
             .get("offset")
@@ -86,6 +88,16 @@ impl Toolbox<'_> {
             true => format!("{text}\n[Read on from offset {next}, of {} bytes.]", reading.text_bytes),
             false => format!("{text}\n[The end of the file.]"),
         }))
+    }
+
+    /// The newest attachment of that name.
+    pub(super) async fn file_called(&self, name: &str) -> Outcome<(Id, String)> {
+        let files = self.attached().await?;
+        let named = files
+            .iter()
+            .rfind(|file| file.1 == name)
+            .or_else(|| files.iter().rfind(|file| input::fold(&file.1) == input::fold(name)));
+        named.cloned().ok_or_else(|| failure(format!("No file called {name} is attached.")))
     }
 
     /// Each one's id and name, oldest first.

@@ -31,9 +31,11 @@ pub fn routes(turns: Turns) -> OpenApiRouter {
 #[utoipa::path(get, path = "/conversations/{id}/equipment", tag = "agents", responses((status = 200, body = Equipment)))]
 async fn read_equipment(State(turns): State<Turns>, viewer: Collaborator) -> Result<Json<Equipment>> {
     let (db, conversation, caller) = (&turns.hub.site.db, viewer.conversation(), &viewer.caller);
-    let agent = Agent::of(db, conversation).await?;
+    let confinement: Option<String> =
+        sql!("SELECT confinement FROM conversations WHERE id = $1", conversation).one(db).await?;
+    let agent = Agent::of(db, conversation).await?.confined_by(confinement.as_deref())?;
     let Toolbox { standing, built_in, skills, connections, .. } =
-        Toolbox::load(&turns.contexts, &turns.sandboxes, &agent, conversation, caller.id).await?;
+        Toolbox::load(&turns, &agent, conversation, caller.id).await?;
     let skill = |Skill { id, name, description }| Choice { id: id.to_string(), name, description };
     Ok(Json(Equipment {
         agent: agent.choice(),

@@ -21,6 +21,7 @@ record! {
         pub has_files: bool,
         pub has_skills: bool,
         pub has_connections: bool,
+        pub has_delegates: bool,
         pub sealed_network: Option<String>,
     }
 }
@@ -30,6 +31,7 @@ impl Standing {
         let any = |rows: &str| format!("(SELECT 1 FROM {rows} LIMIT 1) IS NOT NULL");
         let text = format!(
             "SELECT u.name, u.guest, NOT u.disabled AND {}, u.token_limit, c.guest_tools, c.guest_budget, c.open OR {}, {}, {}, {}, {},
+                {} OR {},
                 (SELECT sealed_network FROM workspace)
              FROM conversations c CROSS JOIN users u WHERE c.id = $1 AND u.id = $2",
             collaborates("$1", "$2", "$3"),
@@ -38,8 +40,16 @@ impl Standing {
             any("attachments WHERE conversation = $1 AND expires_at IS NULL"),
             any("skills"),
             any("connections"),
+            any("agents WHERE id > 1"),
+            any("apps"),
         );
         Ok(sql!(text, conversation, asker, clock::now()).one(db).await?)
+    }
+
+    /// For a turn whose result goes to another conversation too.
+    pub fn also_read_in(&mut self, other: Self) {
+        self.wide |= other.wide;
+        self.has_others |= other.has_others;
     }
 
     pub fn is_private(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Runs the calls that a reply has open, one after another.
 
-use cothread_app::wire::{RequestKind, ToolState, ToolUse, Verdict};
+use cothread_app::wire::{BuiltIn, RequestKind, ToolState, ToolUse, Verdict};
 use cothread_llm::Image;
 
 use super::ending::Ending;
@@ -13,7 +13,8 @@ use crate::tools::{Hindrance, Output, Toolbox};
 
 /// Why a call that was found open must not run.
 fn refusal(call: &mut ToolUse) -> Option<String> {
-    if call.state == ToolState::Running {
+    // A delegation is safe to repeat: it finds the run that it began.
+    if call.state == ToolState::Running && call.name != BuiltIn::Delegate.name() {
         return Some("The server restarted during this call, so it may or may not have taken effect.".to_owned());
     }
     let request = call.request.as_mut()?;
@@ -31,8 +32,8 @@ fn refusal(call: &mut ToolUse) -> Option<String> {
 
 impl Turns {
     pub(super) async fn toolbox<'a>(&'a self, running: &'a Running) -> Result<Toolbox<'a>> {
-        Toolbox::load(&self.contexts, &self.sandboxes, &running.answerer.agent, running.conversation, running.asker)
-            .await
+        let toolbox = Toolbox::load(self, &running.answerer.agent, running.conversation, running.asker).await?;
+        Ok(toolbox.with_builder(running.answerer.builder.as_ref()))
     }
 
     /// Gives the pictures that the model should see next, or the ending if a call has to wait for its asker.
@@ -52,7 +53,7 @@ impl Turns {
             let outcome = match cleared {
                 Ok(cleared) => {
                     journal.start(number).await?;
-                    toolbox.run(cleared, sessions, &journal.files).await
+                    toolbox.run(cleared, sessions, running.reply.position, &journal.files).await
                 }
                 Err(hindrance) => Err(hindrance),
             };

@@ -1,7 +1,6 @@
 //! Claims the turns that are ready, together, and starts a worker for each.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,13 +9,12 @@ use cothread_app::wire::{AuthorType, Status, Trouble};
 use super::ending::Ending;
 use super::queue::{self, Turn};
 use super::{Answerer, Running, Turns, choice, journal, lease};
-use crate::agents::{self, Agent};
-use crate::db::{args, for_rows, sql};
+use crate::db::sql;
 use crate::feed::{Change, Edit, LiveReply, ReplyText};
 use crate::id::Id;
 use crate::problem::{Result, contained};
 use crate::viewer::MessageRow;
-use crate::{clock, learning, summaries};
+use crate::{agents, clock, learning, summaries};
 
 pub const MAX_ATTEMPTS: i64 = 5;
 const POLL: Duration = Duration::from_millis(500);
@@ -51,34 +49,6 @@ impl Turns {
         }
         self.woken.lock().extend(due.into_iter().map(|(conversation, _)| conversation));
         Ok(())
-    }
-
-    /// By conversation, question and asker: who answers, and whether a guest asked. A guest can't call on another agent.
-    async fn answerers(&self, turns: &[Turn]) -> Result<HashMap<(Id, i64, Id), (Arc<Answerer>, bool)>> {
-        const TEXT: &str = "SELECT t.conversation, t.question, t.asker,
-                COALESCE(t.agent, (SELECT agent FROM conversations WHERE id = t.conversation)),
-                (SELECT guest FROM users WHERE id = t.asker),
-                (SELECT content FROM messages WHERE t.agent IS NULL AND conversation = t.conversation AND position = t.question
-                    AND (content LIKE '%@%' OR content LIKE '%＠%'))
-            FROM ({rows}) v CROSS JOIN turns t WHERE t.conversation = v.column1 AND t.question = v.column2";
-        let db = &self.hub.site.db;
-        let rows = for_rows(TEXT, turns.iter().map(|turn| args![turn.conversation, turn.question]));
-        let (mut by_agent, mut by_turn) = (HashMap::new(), HashMap::new());
-        for (key, (chosen, guest, question)) in rows.all::<((Id, i64, Id), (Id, bool, Option<String>))>(db).await? {
-            let id = match question.filter(|_| !guest) {
-                Some(question) => Agent::mentioned_in(db, &question, key.2).await?.unwrap_or(chosen),
-                None => chosen,
-            };
-            let answerer = match by_agent.entry(id) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(unknown) => {
-                    let agent = Agent::or_default(db, id).await?;
-                    unknown.insert(Arc::new(Answerer { model: self.contexts.models.of(&agent.fields).await?, agent }))
-                }
-            };
-            by_turn.insert(key, (answerer.clone(), guest));
-        }
-        Ok(by_turn)
     }
 
     async fn claim_ready(&self, conversations: HashSet<Id>, claimed: &mut Vec<Arc<Running>>) -> Result<()> {
@@ -128,12 +98,15 @@ async fn claim(edit: &mut Edit, turn: &Turn, answerer: Arc<Answerer>, by_guest: 
         WHERE conversation = $1 AND position = $2 RETURNING attempt";
     let Turn { conversation, question, .. } = *turn;
     edit.record(conversation, Change::State, question);
+    if edit.is_run(conversation) {
+        edit.refresh_sidebars([turn.asker]);
+    }
     if turn.paused {
         // Summaries went ahead while it waited.
         summaries::outdate(edit, conversation, question).await?;
     }
     let earlier = choice::replies(edit, conversation, question).await?;
-    let Answerer { agent, model } = &*answerer;
+    let Answerer { agent, model, .. } = &*answerer;
     let author = if agent.id == agents::DEFAULT { model.name() } else { &agent.fields.name };
     // A retry keeps the reply's position, and goes on from its last step, so that no call is repeated.
     let failed = earlier.iter().rfind(|reply| reply.status == Status::Failed && !reply.deleted);

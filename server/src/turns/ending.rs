@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use cothread_app::wire::{Request, Status, Trouble};
+use cothread_app::wire::{Request, RunStatus, Status, Trouble};
 
 use super::queue::{self, Turn};
 use super::{Turns, choice, lease, requests};
@@ -11,7 +11,7 @@ use crate::db::{Arg, sql};
 use crate::feed::{Change, Edit};
 use crate::id::Id;
 use crate::problem::Result;
-use crate::{clock, summaries, tool_calls};
+use crate::{clock, runs, summaries, tool_calls};
 
 pub enum Ending {
     /// With why the reply was cut short, if it was.
@@ -87,6 +87,14 @@ impl Turns {
             if matches!(ending, Ending::Stopped | Ending::Limited(..) | Ending::Failed(..)) {
                 choice::fall_back_to_earlier_reply(edit, conversation, question).await?;
             }
+        }
+        if !paused && edit.is_run(conversation) {
+            let status = match ending {
+                Ending::Answered(None) => RunStatus::Completed,
+                Ending::Stopped | Ending::Failed(Trouble::Cancelled, _) => RunStatus::Cancelled,
+                _ => RunStatus::Failed,
+            };
+            runs::finish(edit, conversation, question, turn.reply, status).await?;
         }
         Ok(())
     }

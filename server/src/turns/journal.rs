@@ -12,9 +12,9 @@ use crate::feed::{Change, Edit, ReplyText, call_subject};
 use crate::id::Id;
 use crate::passages::{self, Source};
 use crate::problem::{Problem, Result};
-use crate::tool_calls;
 use crate::tools::Output;
 use crate::usage::Tokens;
+use crate::{clock, tool_calls};
 
 const KEPT_BYTES: usize = 2 << 20;
 const SEARCHED_BYTES: usize = 32 << 10;
@@ -83,7 +83,7 @@ impl<'a> Journal<'a> {
 
     pub async fn add(&mut self, Step { calls, reasoning, kept }: Step) -> Result<()> {
         const INSERT: &str = "INSERT INTO tool_calls
-            (conversation, position, number, name, input, step, call_id, text_end, reasoning, kept) {rows}";
+            (conversation, position, number, name, input, step, call_id, text_end, reasoning, kept, asked_at) {rows}";
         // Each step has its own attempts.
         const PROGRESS: &str = "UPDATE turns SET attempts = 1 WHERE conversation = $1 AND question = $2";
         let (mut edit, (conversation, reply)) = (self.begin().await?, self.place());
@@ -104,7 +104,8 @@ impl<'a> Journal<'a> {
                 call.id,
                 end as i64,
                 reasoning,
-                kept.flatten()
+                kept.flatten(),
+                clock::now()
             ]);
         }
         for_rows(INSERT, rows).run(&mut edit.tx).await?;
@@ -126,7 +127,7 @@ impl<'a> Journal<'a> {
     }
 
     pub async fn finish(&mut self, number: usize, mut output: Output) -> Result<()> {
-        const RESULT: &str = "UPDATE tool_calls SET output = $4, failed = $5, sources = $6, file = $7
+        const RESULT: &str = "UPDATE tool_calls SET output = $4, failed = $5, sources = $6, file = $7, ended_at = $8
             WHERE conversation = $1 AND position = $2 AND number = $3";
         let (mut edit, (conversation, reply)) = (self.begin().await?, self.place());
         if output.text.len() > KEPT_BYTES {
@@ -143,7 +144,8 @@ impl<'a> Journal<'a> {
             &text,
             output.failed,
             stored_list(&output.sources),
-            output.read_from
+            output.read_from,
+            clock::now()
         )
         .run(&mut edit.tx)
         .await?;

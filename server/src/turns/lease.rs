@@ -90,7 +90,7 @@ pub(super) async fn save(edit: &mut Edit, turns: &[&Arc<Running>]) -> Result<Vec
         SET user_id = excluded.user_id, by_guest = excluded.by_guest, input = excluded.input, output = excluded.output";
     let (mut texts, mut snapshots, mut usages, mut saved) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for turn in turns {
-        let (tokens, Answerer { agent, model }) = (turn.tokens(), &*turn.answerer);
+        let (tokens, Answerer { agent, model, .. }) = (turn.tokens(), &*turn.answerer);
         if tokens.total() > 0 {
             let (reply, name, now) = (turn.reply.position, &agent.fields.name, clock::now());
             usages.push(args![

@@ -1,5 +1,6 @@
 //! Turns: the durable queue of questions, and the workers that answer them one at a time for each conversation.
 
+mod answerers;
 mod calling;
 mod choice;
 mod dispatch;
@@ -26,6 +27,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::agents::Agent;
+use crate::apps::builder::Builder;
 use crate::context::{Contexts, Record};
 use crate::feed::{Hub, LiveReply};
 use crate::id::Id;
@@ -53,6 +55,8 @@ pub struct Workers {
 struct Answerer {
     agent: Agent,
     model: Model,
+    /// The built-in skill, if the question woke it.
+    builder: Option<Builder>,
 }
 
 /// A turn that this node has claimed.

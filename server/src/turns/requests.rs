@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use axum::http::StatusCode;
-use cothread_app::wire::{Decision, Request, RequestKind, ToolState, ToolUse, Verdict};
+use cothread_app::wire::{Decision, NoticeKind, Request, RequestKind, ToolState, ToolUse, Verdict};
 
 use super::Turns;
 use super::queue::{self, Turn};
@@ -31,7 +31,7 @@ pub(super) async fn open(edit: &mut Edit, turn: &Turn, number: usize, request: B
     (calls[number].state, calls[number].request) = (ToolState::Waiting, Some(request));
     tool_calls::list(&mut edit.tx, turn.conversation, reply, &calls).await?;
     sql!(WAIT, turn.conversation, turn.question, clock::after(PATIENCE)).run(&mut edit.tx).await?;
-    notices::ask(edit, turn.conversation, reply, turn.asker, &author).await
+    notices::tell(edit, turn.conversation, reply, turn.asker, NoticeKind::Request, &author).await
 }
 
 pub(super) fn settle(request: &mut Request, verdict: Verdict) {

@@ -28,7 +28,7 @@ fn limited(trouble: Trouble, what: String) -> Ending {
 
 impl Turns {
     pub(super) async fn work(self, running: Arc<Running>) {
-        let Answerer { agent, model } = &*running.answerer;
+        let Answerer { agent, model, .. } = &*running.answerer;
         let seconds = agent.fields.timeout_seconds;
         let answering = async {
             tokio::select! {
@@ -83,7 +83,12 @@ impl Turns {
         toolbox: &Toolbox<'_>,
         pictures: Vec<Image>,
     ) -> Result<Outcome<Answer>> {
-        let (&Running { conversation, question, asker, .. }, Answerer { agent, model }) = (running, &*running.answerer);
+        let (&Running { conversation, question, asker, .. }, Answerer { agent, model, builder }) =
+            (running, &*running.answerer);
+        if let Some(builder) = builder.as_ref().filter(|builder| builder.was_asked_for && !model.is_capable()) {
+            let pieces = builder.answer_unaided(&self.hub.site.db, journal.steps).await?;
+            return Ok(self.relay(running, pieces, 0).await);
+        }
         let (private_to, has_files) = (toolbox.standing.is_private().then_some(asker), toolbox.standing.has_files);
         let asking = Asking { conversation, question, agent, private_to, has_files };
         let replies = if journal.steps > 0 { vec![running.reply.position] } else { Vec::new() };

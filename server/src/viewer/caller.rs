@@ -50,6 +50,13 @@ impl Caller {
         found.optional(db).await?.ok_or_else(Problem::signed_out)
     }
 
+    /// Someone for whom the server acts while they are away. A disabled account is nobody.
+    pub async fn absent(db: &Db, id: Id) -> Result<Self> {
+        const TEXT: &str = "SELECT id, name, admin, guest, reach, '', FALSE, CAST(NULL AS BIGINT) FROM users
+            WHERE id = $1 AND NOT disabled";
+        sql!(TEXT, id).optional(db).await?.ok_or_else(Problem::not_found)
+    }
+
     pub fn user(&self) -> wire::User {
         wire::User {
             id: self.id.to_string(),

@@ -21,8 +21,9 @@ use crate::shares::{self, Shares};
 use crate::summaries::{self, Summaries};
 use crate::turns::{self, Turns};
 use crate::{
-    accounts, agents, annotations, attachments, connections, conversations, exports, feed, forks, imports, inbox,
-    input, learning, mcp, messages, models, outline, search, skills, together, tool_calls, tools, trash, usage,
+    accounts, agents, annotations, apps, attachments, connections, conversations, exports, feed, forks, imports, inbox,
+    input, learning, mcp, messages, models, outline, runs, search, skills, together, tool_calls, tools, trash,
+    triggers, uploads, usage,
 };
 
 pub const API: &str = cothread_app::api::BASE;
@@ -45,6 +46,9 @@ pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: S
         .merge(connections::routes(turns.clone()))
         .merge(agents::routes(hub.site.clone()))
         .merge(skills::routes(hub.site.clone()))
+        .merge(apps::routes(contexts.clone()))
+        .merge(runs::routes(turns.clone()))
+        .merge(triggers::routes(turns.clone()))
         .merge(learning::routes(hub.site.clone()))
         .merge(usage::routes(hub.site.clone()))
         .merge(outline::routes(contexts.clone()))
@@ -57,6 +61,7 @@ pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: S
         .route_layer(axum::middleware::from_fn(guard::body_first))
         // These take files, which are too large to wait in memory.
         .merge(attachments::routes(hub.clone()))
+        .merge(uploads::routes(hub.site.clone()))
         .merge(imports::routes(hub.clone()));
     let (api, document) = OpenApiRouter::new().nest(API, features).split_for_parts();
     let document = openapi::complete(document);

@@ -75,7 +75,7 @@ fn describe_streams(operation: &mut Value) {
     ] {
         operation.pointer_mut(place).into_iter().for_each(|stated| *stated = schema.clone());
     }
-    if operation["operationId"] == "upload" {
+    if ["upload", "upload_for_run", "receive_webhook"].iter().any(|id| operation["operationId"] == *id) {
         // An empty file is a file.
         operation["requestBody"]["required"] = false.into();
     }

@@ -52,8 +52,14 @@ const WRITING_ACCOUNTS: Expected = [YES, YES, YES, 403, 403, 403, 403, 401, 404,
 const LEARNT: Expected = [YES, YES, YES, 403, YES, 404, 403, 401, 404, 404, 401];
 const OWNER: Expected = [YES, 403, 403, 403, 403, 403, 403, 401, 404, 404, 401];
 const TRASH: Expected = [YES, 404, 404, 403, 404, 404, 403, 401, 404, 404, 401];
+/// The owner's run, which is shared with the collaborator.
+const RUN_READERS: Expected = [YES, YES, 404, 403, 404, 404, 403, 401, 404, 404, 401];
+const RUNNER: Expected = [YES, 403, 404, 403, 404, 404, 403, 401, 404, 404, 401];
 /// The strangers present a link that was revoked.
 const HOLDERS: Expected = [YES, YES, YES, YES, YES, YES, YES, YES, 404, 404, 404];
+
+const APP: &str = r#"{"name": "Count", "prompt": "Count"}"#;
+const TRIGGER: &str = r#"{"on": "webhook", "instruction": "Count"}"#;
 
 /// The route, who may use it, and a valid body. `C` and `M` stand for a conversation's and a message's address;
 /// `{name=value}` fixes a parameter, and [`Scene::parameter`] gives the others.
@@ -103,6 +109,33 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("POST /connections/{id}/grant", ACCOUNTS, "{}"),
     ("DELETE /connections/{id}/grant", ACCOUNTS, ""),
     ("GET /oauth/callback?state=stale", ACCOUNTS, ""),
+    ("GET /apps", ACCOUNTS, ""),
+    ("POST /apps", ACCOUNTS, APP),
+    ("GET /apps/{id}", ACCOUNTS, ""),
+    ("PUT /apps/{id}", ACCOUNTS, APP),
+    ("PATCH /apps/{id}", ACCOUNTS, r#"{"shared": false}"#),
+    ("DELETE /apps/{id}", ACCOUNTS, ""),
+    ("GET /apps/{id}/versions", ACCOUNTS, ""),
+    ("GET /apps/{id}/versions/{number=1}", ACCOUNTS, ""),
+    ("POST /apps/{id}/versions/{number=1}/restore", ACCOUNTS, ""),
+    ("GET /apps/{id}/comparison?from=1", ACCOUNTS, ""),
+    ("POST /apps/{id}/runs", ACCOUNTS, "{}"),
+    ("POST /uploads?name=a.txt", ACCOUNTS, "bytes"),
+    ("GET /runs", ACCOUNTS, ""),
+    ("POST /runs", ACCOUNTS, r#"{"instruction": "Count"}"#),
+    ("GET /runs/{id}", RUN_READERS, ""),
+    ("GET /runs/{id}/replay", RUN_READERS, ""),
+    ("POST /runs/{id}/debug", RUN_READERS, ""),
+    ("POST /runs/{id}/cancel", RUNNER, ""),
+    ("POST /runs/{id}/rerun", RUNNER, ""),
+    ("GET /triggers", ACCOUNTS, ""),
+    ("POST /triggers", ACCOUNTS, TRIGGER),
+    ("PUT /triggers/{id}", ACCOUNTS, TRIGGER),
+    ("DELETE /triggers/{id}", ACCOUNTS, ""),
+    ("POST /hooks/{token}", PUBLIC, "{}"),
+    ("POST /schedule-times", ACCOUNTS, r#"{"cron": "@daily"}"#),
+    ("GET /time-zones", ACCOUNTS, ""),
+    ("POST C/app-proposal", [YES, YES, YES, 403, YES, 403, 403, 401, 404, 404, 401], "{}"),
     ("GET /tool-settings", ADMINS, ""),
     ("PUT /tool-settings", ADMINS, r#"{"allowed_addresses": ["$SERVICE"]}"#),
     ("GET /usage", ACCOUNTS, ""),
@@ -323,6 +356,21 @@ impl<'a> Scene<'a> {
             ("skills", "id") => {
                 self.own("/skills", json!({"name": unique.to_string(), "description": "Spare"}), UNKNOWN).await
             }
+            ("apps", "id") => self.own("/apps", APP.parse().unwrap(), UNKNOWN).await,
+            ("triggers", "id") => self.own("/triggers", TRIGGER.parse().unwrap(), UNKNOWN).await,
+            ("hooks", "token") => {
+                let trigger = bystander.post("/triggers", TRIGGER.parse().unwrap()).await.ok();
+                text(&trigger["url"]).rsplit('/').next().unwrap().into()
+            }
+            ("runs", "id") => {
+                let owner = &self.workspace.owner;
+                let run = owner.make("/runs", json!({"instruction": "Count"})).await;
+                owner.finished(&run).await;
+                if self.role == Collaborator {
+                    owner.chat(&run).add(&self.person).await;
+                }
+                run
+            }
             ("connections", "id") => self.own("/connections", service.as_web_api(), UNKNOWN).await,
             ("learnings", "id") => {
                 server
@@ -412,7 +460,7 @@ async fn walk_read_only(workspace: &Workspace) -> Vec<String> {
     for (route, expected, body) in ROUTES.iter().filter(|(route, ..)| !route.contains("/trash")) {
         let (method, address) = expanded(route);
         let status = match method {
-            _ if ["POST /session", "POST /welcome/{token}"].contains(route) => continue,
+            _ if ["POST /session", "POST /welcome/{token}", "POST /hooks/{token}"].contains(route) => continue,
             Method::GET if !route.ends_with("/shares") && !route.contains("/oauth/") => expected[0],
             _ => 403,
         };
@@ -476,7 +524,7 @@ on_both_stores! {
             let mut unanswered = Vec::new();
             loop {
                 let call = workspace.server.model.next().await;
-                match call.request.to_string().contains("Take your time") {
+                match call.holds("Take your time") && !call.holds("<messages>") {
                     true => unanswered.push(call),
                     false => call.finish("An answer"),
                 }

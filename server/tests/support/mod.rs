@@ -6,6 +6,7 @@ pub mod clock;
 pub mod memory;
 pub mod model;
 pub mod postgres;
+pub mod runs;
 pub mod server;
 pub mod service;
 pub mod sharing;

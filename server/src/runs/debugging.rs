@@ -1,0 +1,59 @@
+//! Opens a finished run as an ordinary conversation, and leaves its record as it is.
+
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use cothread_app::wire::{Conversation, Draft};
+use cothread_app::{Language, paths};
+
+use crate::conversations::{self, titles};
+use crate::db::sql;
+use crate::feed::{Edit, Hub};
+use crate::forks;
+use crate::id::Id;
+use crate::input::{self, Json, Path};
+use crate::messages::Post;
+use crate::problem::{Problem, Result};
+use crate::viewer::Caller;
+
+/// Fork a finished run, with its instruction, files, output, tool calls and error, to go on with it in a chat.
+#[utoipa::path(post, path = "/runs/{id}/debug", tag = "runs", responses((status = 201, body = Conversation)))]
+pub(super) async fn debug_run(
+    State(hub): State<Hub>,
+    caller: Caller,
+    Path(id): Path<Id>,
+    headers: HeaderMap,
+) -> Result<(StatusCode, Json<Conversation>)> {
+    // The model is not given a reply that failed.
+    const KEEP_PARTIAL: &str = "UPDATE messages SET status = 'stopped'
+        WHERE conversation = $1 AND position = $2 AND status = 'failed' AND content <> ''";
+    let run = super::describe(&hub.site.db, caller.id, id).await?;
+    if run.status.is_open() {
+        return Err(Problem::conflict("unfinished", "This run has not finished. Wait for it, or cancel it."));
+    }
+    let mut edit = Edit::of(&hub, id).await?;
+    let fork = forks::copy(&mut edit, id, run.reply.unwrap_or(run.question), None, caller.id).await?;
+    sql!(KEEP_PARTIAL, fork, run.reply).run(&mut edit.tx).await?;
+    if let Some(error) = run.error {
+        let (link, in_chinese) = (paths::run(&run.id), input::language(&headers) == Language::Chinese);
+        let (title, failed) = if in_chinese {
+            ("调试：", format!("[这次运行]({link})失败了："))
+        } else {
+            ("Debug: ", format!("[This run]({link}) failed:"))
+        };
+        // Indented, so that the provider's words stay text. It is a message, so that the model reads it too.
+        let content = error.lines().fold(failed + "\n", |text, line| format!("{text}\n    {line}"));
+        Post::plain(fork, caller.clone(), Draft { client_id: "error".into(), content, ..Draft::default() })?
+            .store(&mut edit)
+            .await?;
+        if run.app_id.is_some() {
+            titles::rename(
+                &mut edit,
+                fork,
+                &input::shortened(&format!("{title}{}", run.title), titles::MAX_TITLE_CHARS),
+            )
+            .await?;
+        }
+    }
+    edit.commit().await?;
+    Ok((StatusCode::CREATED, Json(conversations::describe_one(&hub.site, &caller, fork).await?)))
+}
