@@ -7,6 +7,7 @@ mod measure;
 mod memory;
 mod quality;
 mod review;
+mod runs;
 mod search;
 mod storage;
 #[path = "../../tests/support/mod.rs"]
@@ -57,6 +58,7 @@ async fn main() {
     if groups.is_empty() {
         groups = [
             "start", "posts", "open", "turns", "streams", "watchers", "import", "export", "search", "review", "memory",
+            "runs",
         ]
         .map(String::from)
         .into();
@@ -76,6 +78,7 @@ async fn main() {
             "search" => search::search(&bench, &[10_000, 100_000]).await,
             "million" => search::search(&bench, &[1_000_000]).await,
             "quality" => quality::quality(&bench, data.as_deref().expect("quality needs --data FOLDER")).await,
+            "runs" => runs::runs(&bench).await,
             "memory" => memory::memory(&bench).await,
             "review" => review::review(&bench).await,
             _ => panic!("there is no group called {group}"),

@@ -117,17 +117,17 @@ on_both_stores! {
             let call = model.next().await;
             let list = call.tool("notes_list");
             assert_eq!(call.offered(), ["search_history", &list]);
-            let call = model.step(call, "search_history", json!({"query": "walrus code"})).await;
-            assert_eq!(call.result().contains("zqprivate"), is_own);
             call.use_tools(&[(&list, json!({}))]);
             if !is_own {
-                let request = bo.chat(&run).request(2, 1).await;
+                let request = bo.chat(&run).request(2, 0).await;
                 assert_eq!((request.kind, &*request.asker), (RequestKind::Read, "Bo"));
                 until(async || bo.read_run(&run).await.needs_answer).await;
                 assert_eq!(bo.runs("status=waiting").await.len(), 1);
-                bo.chat(&run).decide(2, 1, true).await.ok();
+                bo.chat(&run).decide(2, 0, true).await.ok();
             }
-            model.next().await.finish("Done.");
+            let call = model.step(model.next().await, "search_history", json!({"query": "walrus code"})).await;
+            assert_eq!(call.result().contains("zqprivate"), is_own);
+            call.finish("Done.");
             assert_eq!(bo.finished(&run).await.status, RunStatus::Completed);
             assert_eq!((ada.get(&format!("/runs/{run}")).await.status, ada.runs("").await.len()), (404, 0));
         }
