@@ -42,6 +42,16 @@ pub async fn receive(site: &Site, person: Id, name: &str, body: Body) -> Result<
     attachments::stage(site, NO_CONVERSATION, person, name, file).await
 }
 
+/// Those that no run has been given are then erased.
+pub async fn release(db: &Db, uploads: &[String]) -> Result<()> {
+    for id in uploads {
+        sql!("UPDATE attachments SET expires_at = 0 WHERE id = $1 AND conversation = 0", id.parse::<Id>()?)
+            .run(db)
+            .await?;
+    }
+    Ok(())
+}
+
 /// The files that a run can be given: a person's uploads, and those of one trigger or conversation.
 #[derive(Clone, Copy)]
 pub struct AtHand {

@@ -11,14 +11,13 @@ use crate::id::Id;
 pub struct Confinement {
     tools: Option<Vec<BuiltIn>>,
     connections: Option<Vec<String>>,
+    skills: Option<Vec<String>>,
     /// Teammates who wrote some of its instructions. It searches only what they can read too.
     authors: Vec<i64>,
     /// Someone else had a say in its input, so even a read through a connection needs approval.
     unvouched: bool,
-    /// The conversation that its result is delegated to, whose readers count as its own.
-    reports_to: Option<i64>,
-    /// How many delegations led to it.
-    pub depth: u8,
+    /// The conversations whose delegations led to it. Their readers count as its own.
+    reports_to: Vec<i64>,
 }
 
 /// `None` stands for all.
@@ -44,21 +43,30 @@ impl Confinement {
         self.unvouched = true;
     }
 
-    pub fn reports_to(&self) -> Option<Id> {
-        self.reports_to.map(Id)
+    pub fn reports_to(&self) -> impl ExactSizeIterator<Item = Id> {
+        self.reports_to.iter().copied().map(Id)
     }
 
-    pub(super) fn lets_others_in(&self) -> bool {
+    /// Whether nobody but its asker is behind it, so that it may be told unasked of their other conversations.
+    pub fn allows_recall(&self) -> bool {
+        !self.lets_others_in() && self.reports_to.is_empty()
+    }
+
+    pub fn lets_others_in(&self) -> bool {
         self.unvouched || !self.authors.is_empty()
     }
 }
 
 impl Agent {
     pub fn confined(mut self, confinement: Confinement) -> Self {
-        self.fields.tools.retain(|tool| confinement.tools.as_ref().is_none_or(|allowed| allowed.contains(tool)));
+        // Reading the files that it was given is no further right.
+        let is_allowed = |tool: &BuiltIn| {
+            *tool == BuiltIn::ReadFile || confinement.tools.as_ref().is_none_or(|allowed| allowed.contains(tool))
+        };
+        self.fields.tools.retain(is_allowed);
+        narrow(&mut self.fields.skills, confinement.skills.as_deref());
         narrow(&mut self.fields.connections, confinement.connections.as_deref());
-        // Its conversation is private, but what it remembers must not reach those behind it.
-        self.fields.memory &= !confinement.lets_others_in() && confinement.reports_to.is_none();
+        self.fields.memory &= confinement.allows_recall();
         Self { confinement, ..self }
     }
 
@@ -75,8 +83,8 @@ impl Agent {
             connections: self.fields.connections.clone(),
             authors: self.other_authors(asker).into_iter().map(|author| author.0).collect(),
             unvouched: !is_askers_alone,
-            reports_to: self.confinement.reports_to.or(Some(conversation.0)),
-            depth: self.confinement.depth + 1,
+            skills: self.fields.skills.clone(),
+            reports_to: [&self.confinement.reports_to[..], &[conversation.0]].concat(),
         }
     }
 }

@@ -78,7 +78,10 @@ async fn change_conversation(
     }
     if let Some(tags) = tags {
         for tag in tags::set(&mut edit, id, &tags).await? {
-            triggers::tagged(&mut edit, id, &tag).await?;
+            // A run would give a guest the tools and tokens of an account.
+            if !viewer.caller.guest {
+                triggers::tagged(&mut edit, id, &tag).await?;
+            }
         }
     }
     if let Some(title) = title {

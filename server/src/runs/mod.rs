@@ -49,10 +49,13 @@ pub async fn finish(edit: &mut Edit, run: Id, question: i64, reply: Option<i64>,
     Ok(())
 }
 
-/// For messages that were edited or deleted: a run's inputs go with its instruction, and delegated runs with their reply.
+/// For messages that were edited or deleted: a run's inputs go with its instruction, and a delegated run with its reply
+/// or with a file that it was given.
 pub async fn forget(edit: &mut Edit, conversation: Id, positions: &RangeInclusive<i64>) -> Result<()> {
     const WORK: &str = "UPDATE runs SET work = NULL WHERE conversation = $1 AND question BETWEEN $2 AND $3";
-    const DELEGATED: &str = "UPDATE runs SET orphaned = TRUE WHERE source = $1 AND delegated_by IS NOT NULL AND delegated_by BETWEEN $2 AND $3";
+    const DELEGATED: &str = "UPDATE runs SET orphaned = TRUE WHERE source = $1 AND delegated_by IS NOT NULL AND (delegated_by BETWEEN $2 AND $3
+        OR (SELECT 1 FROM attachments a CROSS JOIN attachments b WHERE a.conversation = $1 AND a.position BETWEEN $2 AND $3
+            AND a.expires_at = 0 AND b.id = a.id AND b.conversation = runs.conversation LIMIT 1) IS NOT NULL)";
     for text in [WORK, DELEGATED] {
         sql!(text, conversation, *positions.start(), *positions.end()).run(&mut edit.tx).await?;
     }

@@ -95,10 +95,14 @@ async fn cancel_run(State(turns): State<Turns>, caller: Caller, Path(id): Path<I
 /// Start a new run with the same inputs, and its app's newest version.
 #[utoipa::path(post, path = "/runs/{id}/rerun", tag = "runs", responses((status = 201, body = Run)))]
 async fn rerun(State(turns): State<Turns>, caller: Caller, Path(id): Path<Id>) -> Result<(StatusCode, Json<Run>)> {
-    const STORED: &str =
-        "SELECT work, CASE WHEN cause <> 'delegation' THEN source END FROM runs WHERE conversation = $1";
+    const STORED: &str = "SELECT work, source FROM runs WHERE conversation = $1";
     let db = &turns.hub.site.db;
-    own(db, &caller, id).await?;
+    if own(db, &caller, id).await?.cause == Cause::Delegation {
+        return Err(Problem::conflict(
+            "delegated",
+            "This run belongs to the reply that delegated it. Ask there again.",
+        ));
+    }
     let (work, source): (Option<String>, _) = sql!(STORED, id).optional(db).await?.unwrap_or_default();
     let gone =
         || Problem::conflict("deleted", "This run's instruction was edited or deleted, so it can't be repeated.");

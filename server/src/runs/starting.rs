@@ -11,12 +11,15 @@ use crate::feed::Edit;
 use crate::id::Id;
 use crate::messages::Post;
 use crate::problem::{Problem, Result};
+use crate::site::Site;
 use crate::turns::Turns;
 use crate::uploads::AtHand;
 use crate::viewer::{Caller, collaborates};
 use crate::{clock, forks};
 
 const MOST_UNFINISHED: i64 = 100;
+const MOST_OF_A_WEBHOOK: i64 = 25;
+const MOST_OF_A_TRIGGER: i64 = 5;
 
 pub struct Occasion {
     pub cause: Cause,
@@ -35,6 +38,23 @@ impl Occasion {
         Self { cause, key: None, trigger: None, source: None, delegated_by: None, files_of: None }
     }
 
+    /// One trigger gets few of its owner's places, so that slow runs and runs that wait for approval don't pile up.
+    async fn within_limits(&self, site: &Site, runner: Id) -> Result<()> {
+        const TEXT: &str = "SELECT COUNT(*), COUNT(CASE WHEN trigger_id = $2 THEN 1 END) FROM runs WHERE owner = $1 AND status = 'waiting'";
+        let (is_webhook, enforced) = (self.cause == Cause::Webhook, site.limits.are_on());
+        if !enforced && (is_webhook || self.trigger.is_none()) {
+            return Ok(());
+        }
+        let (all, own): (i64, i64) = sql!(TEXT, runner, self.trigger).one(&site.db).await?;
+        let most = if is_webhook { MOST_OF_A_WEBHOOK } else { MOST_OF_A_TRIGGER };
+        let cause = match (own >= most, enforced && all >= MOST_UNFINISHED) {
+            (true, _) => format!("This trigger has {most} unfinished runs, which is the limit."),
+            (_, true) => format!("This account has {MOST_UNFINISHED} unfinished runs, which is the limit."),
+            _ => return Ok(()),
+        };
+        Err(Problem::slow_down(&cause, Duration::from_secs(9)))
+    }
+
     async fn earlier_run(&self, on: impl Into<On<'_>>, runner: Id) -> Result<Option<Id>> {
         const TEXT: &str = "SELECT conversation FROM runs WHERE owner = $1 AND occasion IS NOT NULL AND occasion = $2";
         let Some(key) = &self.key else { return Ok(None) };
@@ -44,7 +64,6 @@ impl Occasion {
 
 /// Returns the run, and whether it is new.
 pub async fn start(turns: &Turns, runner: &Caller, work: Work, occasion: Occasion) -> Result<(Id, bool)> {
-    const UNFINISHED: &str = "SELECT COUNT(*) FROM runs WHERE owner = $1 AND status = 'waiting'";
     const CONFINE: &str =
         "UPDATE conversations SET run = TRUE, locked = TRUE, agent = $2, confinement = $3 WHERE id = $1";
     // So that an `@name` among the inputs calls no other agent.
@@ -56,14 +75,13 @@ pub async fn start(turns: &Turns, runner: &Caller, work: Work, occasion: Occasio
     if let Some(run) = occasion.earlier_run(&site.db, runner.id).await? {
         return Ok((run, false));
     }
-    if site.limits.are_on() && sql!(UNFINISHED, runner.id).one::<i64>(&site.db).await? >= MOST_UNFINISHED {
-        let cause = format!("There are {MOST_UNFINISHED} unfinished runs for this account, which is the limit.");
-        return Err(Problem::slow_down(&cause, Duration::from_secs(9)));
-    }
+    occasion.within_limits(site, runner.id).await?;
     let mut plan = work.plan(&site.db, at_hand, true).await?;
     let copied = occasion.source.filter(|_| occasion.delegated_by.is_none());
-    let mut edit = Edit::begin(&turns.hub, copied).await?;
+    let mut edit = Edit::begin(&turns.hub, []).await?;
+    // In the same order as an import.
     edit.tx.take_turns_on(runner.id.0).await?;
+    edit.hold(copied).await?;
     if let Some(run) = occasion.earlier_run(&mut edit.tx, runner.id).await? {
         return Ok((run, false));
     }

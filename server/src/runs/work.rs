@@ -3,7 +3,7 @@
 use cothread_app::wire::{Attachment, InputType, MAX_MESSAGE_BYTES, Values};
 use serde::{Deserialize, Serialize};
 
-use crate::agents::{self, Confinement};
+use crate::agents::{self, Agent, Confinement};
 use crate::apps::{self, App, inputs};
 use crate::attachments::MAX_PER_MESSAGE;
 use crate::db::Db;
@@ -54,6 +54,13 @@ impl Work {
                         confinement.add_author(app.owner);
                     }
                     let agent = app.fields.agent_id.as_deref().map_or(Ok(agents::DEFAULT), str::parse)?;
+                    // The default agent might have more rights than the one that was chosen.
+                    if Agent::or_default(db, agent).await?.id != agent {
+                        return Err(Problem::invalid(
+                            "no_agent",
+                            "The app's agent was deleted. Its owner must choose another.",
+                        ));
+                    }
                     let instruction = apps::fill(&app.fields, &values, MAX_MESSAGE_BYTES);
                     (Some(app), instruction, agent)
                 }

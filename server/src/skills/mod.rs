@@ -24,7 +24,9 @@ pub async fn of(db: &Db, agent: &Agent, asker: Id) -> Result<Vec<Skill>> {
     const TEXT: &str =
         "SELECT id, name, description FROM skills WHERE enabled AND (shared OR owner = $1) ORDER BY name, shared";
     let listed = agent.fields.skills.as_ref();
-    let mut skills: Vec<Skill> = sql!(TEXT, if listed.is_some() { agent.owner } else { Some(asker) }).all(db).await?;
+    let owner =
+        if listed.is_some() { agent.owner } else { Some(asker).filter(|_| !agent.confinement.lets_others_in()) };
+    let mut skills: Vec<Skill> = sql!(TEXT, owner).all(db).await?;
     skills.retain(|skill| listed.is_none_or(|listed| listed.contains(&skill.id.to_string())));
     skills.dedup_by(|later, earlier| later.name == earlier.name);
     Ok(skills)

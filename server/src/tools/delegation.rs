@@ -16,7 +16,7 @@ use crate::runs::{self, Occasion, Work};
 use crate::viewer::Caller;
 use crate::{attachments, input};
 
-const MOST_DEPTH: u8 = 3;
+const MOST_DEPTH: usize = 3;
 const MOST_PER_REPLY: usize = 5;
 /// Of agents, and of apps.
 const MOST_LISTED: usize = 20;
@@ -31,7 +31,7 @@ pub(super) struct Delegate {
 
 /// Only the asker's and the admins', since a delegate is told some of the conversation.
 pub(super) async fn open_to(db: &Db, agent: &Agent, asker: Id, is_private: bool) -> Result<Vec<Delegate>> {
-    if agent.confinement.depth >= MOST_DEPTH || !agent.fields.tools.contains(&BuiltIn::Delegate) {
+    if agent.confinement.reports_to().len() >= MOST_DEPTH || !agent.fields.tools.contains(&BuiltIn::Delegate) {
         return Ok(Vec::new());
     }
     let agents = Agent::all(db).await?.into_iter().filter(|other| other.id != agent.id && other.is_trusted_by(asker));

@@ -56,7 +56,7 @@ impl<'a> Toolbox<'a> {
     pub async fn load(turns: &'a Turns, agent: &'a Agent, conversation: Id, asker: Id) -> Result<Self> {
         let (site, contexts, sandboxes) = (&turns.hub.site, &turns.contexts, &turns.sandboxes);
         let mut standing = Standing::of(&site.db, conversation, asker).await?;
-        if let Some(audience) = agent.confinement.reports_to() {
+        for audience in agent.confinement.reports_to() {
             standing.also_read_in(Standing::of(&site.db, audience, asker).await?);
         }
         let network = Network::unsealed(site, standing.sealed_network.as_deref());
@@ -103,9 +103,9 @@ impl<'a> Toolbox<'a> {
         Self { builder: builder.filter(|_| self.standing.present), ..self }
     }
 
-    /// The conversation whose readers get what this turn finds.
-    pub(super) fn audience(&self) -> Id {
-        self.agent.confinement.reports_to().unwrap_or(self.conversation)
+    /// The conversations whose readers get what this turn finds.
+    pub(super) fn audiences(&self) -> Vec<Id> {
+        self.agent.confinement.reports_to().chain([self.conversation]).collect()
     }
 
     pub(super) fn site(&self) -> &Site {

@@ -7,7 +7,7 @@ use cothread_app::wire::{Request, RequestKind, ToolUse, Verdict};
 use super::{Arguments, Hindrance, Outcome, Output, Toolbox, failure};
 use crate::clock::{self, DAY};
 use crate::connections::{Connection, Refusal, Sessions};
-use crate::db::sql;
+use crate::db::{args, for_rows, sql};
 use crate::problem::Problem;
 
 /// How long a request waits for its answer.
@@ -52,7 +52,7 @@ impl Toolbox<'_> {
     pub(super) async fn is_askers_alone(&self) -> Result<bool, Problem> {
         const OTHERS: &str = "SELECT EXISTS (SELECT 1 FROM messages
                 WHERE conversation = $1 AND author_type = 'human' AND COALESCE(author_id, 0) <> $2 AND NOT deleted)
-            OR EXISTS (SELECT 1 FROM tool_calls WHERE conversation = $1 AND sources IS NOT NULL)";
+            OR EXISTS (SELECT 1 FROM tool_calls WHERE conversation = $1 AND (sources IS NOT NULL OR name = 'delegate' AND output IS NOT NULL))";
         let is_own = self.standing.is_private() && self.agent.is_trusted_by(self.asker);
         Ok(is_own && !sql!(OTHERS, self.conversation, self.asker).one::<bool>(&self.site().db).await?)
     }
@@ -63,9 +63,10 @@ impl Toolbox<'_> {
         connection: &Connection,
         action: String,
     ) -> Result<Box<Request>, Problem> {
-        const OTHERS: &str = "SELECT name FROM users WHERE id IN
-                (SELECT user_id FROM members WHERE conversation IN ($1, $4) AND user_id <> $2 AND expires_at > $3)
+        const OTHERS: &str = "SELECT name FROM users WHERE id IN (SELECT m.user_id FROM ({rows}) v CROSS JOIN members m
+                WHERE m.conversation = v.column1 AND m.user_id <> v.column2 AND m.expires_at > v.column3)
             ORDER BY folded_name LIMIT 100";
+        let others = for_rows(OTHERS, self.audiences().into_iter().map(|id| args![id, self.asker, clock::now()]));
         Ok(Box::new(Request {
             kind,
             asker_id: self.asker.to_string(),
@@ -73,9 +74,7 @@ impl Toolbox<'_> {
             connection_id: connection.id.to_string(),
             connection: connection.name.clone(),
             action,
-            seen_by: sql!(OTHERS, self.conversation, self.asker, clock::now(), self.audience())
-                .all(&self.site().db)
-                .await?,
+            seen_by: others.all(&self.site().db).await?,
             seen_more_widely: self.standing.wide,
             expires_at: clock::rfc3339(clock::after(PATIENCE)),
             verdict: None,

@@ -32,19 +32,24 @@ impl Toolbox<'_> {
         Ok(Output { sources, outside, ..text.into() })
     }
 
+    /// The conversations that all of this turn's readers and authors can read.
+    async fn within_reach(&self) -> Result<Vec<Id>> {
+        let authors = self.agent.other_authors(self.asker).into_iter().map(|author| (self.conversation, Some(author)));
+        let mut scope: Option<HashSet<Id>> = None;
+        for (audience, author) in self.audiences().into_iter().map(|id| (id, None)).chain(authors).collect::<Vec<_>>() {
+            let theirs = outside::within_reach(&self.site().db, audience, author).await?.into_iter();
+            scope = Some(theirs.filter(|id| scope.as_ref().is_none_or(|scope| scope.contains(id))).collect());
+        }
+        Ok(scope.into_iter().flatten().collect())
+    }
+
     async fn references(&self, query: &str) -> Result<Vec<Reference>> {
         // The question itself would be the best hit, and no help.
         const MESSAGE: &str = "SELECT content FROM messages WHERE conversation = $1 AND position = $2 AND NOT replaced
             AND NOT EXISTS (SELECT 1 FROM turns WHERE conversation = $1 AND question = $2) AND COALESCE(mark, '') <> 'wrong'";
         const PASSAGE: &str = "SELECT position, text FROM passages WHERE conversation = $1 AND id = $2";
         let (db, search) = (&self.site().db, &self.contexts.search);
-        let mut authors = self.agent.other_authors(self.asker).into_iter();
-        let mut scope = outside::within_reach(db, self.audience(), authors.next()).await?;
-        for author in authors {
-            let theirs: HashSet<Id> =
-                outside::within_reach(db, self.audience(), Some(author)).await?.into_iter().collect();
-            scope.retain(|conversation| theirs.contains(conversation));
-        }
+        let scope = self.within_reach().await?;
         let mut sources = Vec::new();
         for (conversation, place) in
             search.look_up(&scope, query, vec![Kind::Human, Kind::Agent, Kind::File], MOST_HITS).await?

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use axum::http::StatusCode;
 use cothread_app::wire::Cause;
 
 use super::schedule::Timetable;
 use super::{SELECT, Trigger, work_of};
 use crate::clock;
-use crate::db::{Db, sql};
+use crate::db::sql;
 use crate::feed::Edit;
 use crate::id::Id;
 use crate::problem::{Result, contained};
@@ -16,8 +17,6 @@ use crate::turns::Turns;
 use crate::viewer::{Caller, collaborates};
 
 const AT_ONCE: usize = 50;
-/// Of one schedule or event, so that runs which are slow or wait for an approval don't pile up.
-const MOST_UNFINISHED: i64 = 5;
 const PUT_OFF: Duration = Duration::from_secs(2);
 
 /// Call for each folded tag that a person adds.
@@ -65,46 +64,39 @@ async fn keep_time(turns: &Turns, trigger: &Trigger) -> Result<()> {
         Ok(timetable) => (timetable.next(clock::now().max(due)), timetable.most_runs),
         Err(problem) => trigger.note_error(db, &problem.to_string()).await.map(|()| (None, 0))?,
     };
-    if is_busy(db, trigger).await? {
-        let cause = format!("A time was skipped, because {MOST_UNFINISHED} earlier runs had not finished.");
-        trigger.note_error(db, &cause).await?;
-    } else if trigger.row.runs < most_runs {
-        fire(turns, trigger, trigger.occasion(Some(due.to_string()))).await?;
+    if trigger.row.runs < most_runs && !fire(turns, trigger, trigger.occasion(Some(due.to_string()))).await? {
+        trigger.note_error(db, "A time was skipped, because too many earlier runs had not finished.").await?;
     }
     sql!(ADVANCE, trigger.row.id, due, next, most_runs).run(db).await?;
     Ok(())
 }
 
 async fn follow_event(turns: &Turns, (id, conversation, seq): (Id, Id, i64)) -> Result<()> {
-    const LATER: &str = "UPDATE firings SET due = $2 WHERE trigger_id = $1 AND due < $2";
+    const LATER: &str = "UPDATE firings SET due = $2 WHERE trigger_id = $1 AND due <= $3";
     const DONE: &str = "DELETE FROM firings WHERE trigger_id = $1 AND conversation = $2 AND seq = $3";
     let db = &turns.hub.site.db;
     if let Some(trigger) = Trigger::find(db, id).await?.filter(|trigger| !trigger.fields.paused) {
-        if is_busy(db, &trigger).await? {
-            return Ok(sql!(LATER, id, clock::after(PUT_OFF)).run(db).await.map(drop)?);
-        }
         let occasion =
             Occasion { source: Some(conversation), ..trigger.occasion(Some(format!("{conversation} {seq}"))) };
-        fire(turns, &trigger, occasion).await?;
+        if !fire(turns, &trigger, occasion).await? {
+            return Ok(sql!(LATER, id, clock::after(PUT_OFF), clock::now()).run(db).await.map(drop)?);
+        }
     }
     sql!(DONE, id, conversation, seq).run(db).await?;
     Ok(())
 }
 
-async fn is_busy(db: &Db, trigger: &Trigger) -> Result<bool> {
-    // The sum keeps it from the index of all of the trigger's runs.
-    const TEXT: &str = "SELECT COUNT(*) FROM runs WHERE owner = $1 AND status = 'waiting' AND trigger_id + 0 = $2";
-    Ok(sql!(TEXT, trigger.row.owner, trigger.row.id).one::<i64>(db).await? >= MOST_UNFINISHED)
-}
-
-/// A refusal is noted for its owner. Only a failure of the server's is tried again.
-async fn fire(turns: &Turns, trigger: &Trigger, occasion: Occasion) -> Result<()> {
+/// Returns false if there is no room for another run. Any other refusal is noted for its owner, and not tried again.
+async fn fire(turns: &Turns, trigger: &Trigger, occasion: Occasion) -> Result<bool> {
     let db = &turns.hub.site.db;
     let started = async {
         runs::start(turns, &Caller::absent(db, trigger.row.owner).await?, work_of(&trigger.fields), occasion).await
     };
     match started.await {
-        Err(refusal) if refusal.status.is_client_error() => trigger.note_error(db, &refusal.to_string()).await,
-        other => other.map(drop),
+        Err(refusal) if refusal.status == StatusCode::TOO_MANY_REQUESTS => Ok(false),
+        Err(refusal) if refusal.status.is_client_error() => {
+            trigger.note_error(db, &refusal.to_string()).await.map(|()| true)
+        }
+        other => other.map(|_| true),
     }
 }

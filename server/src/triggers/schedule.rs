@@ -40,7 +40,7 @@ fn moment(given: Option<&str>, zone: &TimeZone, is_end: bool) -> Result<Option<T
             "" => jiff::civil::Time::MIN,
             time => time.parse().or_else(|_| jiff::civil::Time::strptime("%H:%M", time)).ok()?,
         };
-        zone.to_timestamp(DateTime::from_parts(date, time)).ok()
+        Some(zone.to_timestamp(DateTime::from_parts(date, time)).unwrap_or(Timestamp::MAX))
     };
     let which = if is_end { "end" } else { "start" };
     let unread =

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{SELECT, Trigger, work_of};
 use crate::apps::{App, inputs};
 use crate::db::sql;
-use crate::input::{self, Json, Path};
+use crate::input::{Json, Path};
 use crate::problem::{Problem, Result};
 use crate::runs::{self, Work};
 use crate::secrets::hash_token;
@@ -42,11 +42,15 @@ pub(super) async fn receive_webhook(
     if body.len() > MAX_BODY_BYTES {
         return Err(Problem::too_large(format!("A webhook's body is limited to {} MiB.", MAX_BODY_BYTES >> 20)));
     }
-    let delivery =
-        DELIVERY_IDS.iter().find_map(|name| headers.get(*name)?.to_str().ok()).map(input::client_id).transpose()?;
+    let delivery = DELIVERY_IDS
+        .iter()
+        .find_map(|name| headers.get(*name)?.to_str().ok().filter(|id| !id.is_empty()))
+        .map(hash_token);
     let started = async {
         let work = work_with(&turns, &trigger, &headers, body).await?;
-        runs::start(&turns, &owner, work, trigger.occasion(delivery)).await
+        let (payload, started) =
+            (work.attachments.clone(), runs::start(&turns, &owner, work, trigger.occasion(delivery)).await);
+        uploads::release(&site.db, &payload).await.and(started)
     };
     match started.await {
         Ok((run, _)) => Ok((StatusCode::ACCEPTED, Json(Started { id: run.to_string() }))),

@@ -71,6 +71,22 @@ on_both_stores! {
         assert_eq!(ada.get("/apps").await.ok()["items"], json!([]));
     }
 
+    async fn an_app_gains_no_rights_from_a_deleted_agent_and_a_colleagues_gets_no_private_skill(store) {
+        let server = Server::start(store).await;
+        let (ada, bo) = (server.user("Ada").await, server.user("Bo").await);
+        let agent = ada.make("/agents", json!({"name": "Narrow", "tools": []})).await;
+        let app = ada.make("/apps", json!({"name": "Safe", "prompt": "Go", "agent_id": agent})).await;
+        ada.delete(&format!("/agents/{agent}")).await.ok();
+        ada.try_run(&app, json!({})).await.refused(422, "agent was deleted");
+        ada.make("/skills", json!({"name": "zqskill", "description": "Private."})).await;
+        for (author, is_own) in [(&ada, true), (&bo, false)] {
+            ada.start_run(&author.shared_app(greeter()).await, json!({"who": "me"})).await;
+            let call = server.model.next().await;
+            assert_eq!(call.holds("zqskill"), is_own);
+            call.finish("Done.");
+        }
+    }
+
     async fn versions_are_compared_and_restored_by_the_owner_alone(store) {
         let server = Server::start(store).await;
         let (ada, bo) = (server.user("Ada").await, server.user("Bo").await);

@@ -65,6 +65,7 @@ on_both_stores! {
         let (app, _) = (ada.make("/apps", greeter()).await, ada.make("/apps", secret).await);
         chat.delete("").await.ok();
         let (chat, bo) = (ada.create().await, server.user("Bo").await);
+        assert!(!chat.told(model, "How can I improve the app startup time?").await.contains("propose_app"));
         let theirs = chat.add(&bo).await;
         assert!(!chat.told(model, "update my app").await.contains("zqprompt"));
         let call = chat.begin(model, "更新我的 greeter 应用，让它更简短").await;
@@ -93,10 +94,9 @@ on_both_stores! {
         let proposal = proposed(&chat, json!({"position": 2})).await;
         assert_eq!((&proposal["fields"]["prompt"], &proposal["by_model"]), (&json!("checks spelling\n\n{{Text}}"), &json!(false)));
         let app = ada.make("/apps", proposal["fields"].clone()).await;
-        let chat = ada.create().await;
         chat.ask("Update my app: use British spelling").await;
         chat.settled().await;
-        let proposal = proposed(&chat, json!({"position": 2})).await;
+        let proposal = proposed(&chat, json!({"position": 4})).await;
         assert_eq!((&proposal["fields"]["prompt"], &proposal["app_id"]), (&json!("checks spelling\n\n{{Text}}\n\nuse British spelling"), &json!(app)));
     }
 }

@@ -38,8 +38,26 @@ on_both_stores! {
         let reply = chat.conclude(call).await;
         let runs = ada.runs("").await;
         assert_eq!(Vec::from_iter(runs.iter().map(|run| (run.cause, run.status))), [(Cause::Delegation, RunStatus::Failed), (Cause::Delegation, RunStatus::Completed)]);
+        ada.post(&format!("/runs/{}/rerun", runs[1].id), json!({})).await.refused(409, "delegated");
+        chat.delete("/messages/3").await.ok();
+        until(async || ada.runs("").await.len() == 1).await;
         chat.delete(&format!("/messages/{}", reply.position)).await.ok();
         until(async || ada.runs("").await.is_empty()).await;
+    }
+
+    async fn the_readers_of_a_delegated_runs_fork_count_too(store) {
+        let server = Server::start(store).await;
+        let (ada, bo, model) = (server.user("Ada").await, server.user("Bo").await, &server.model);
+        ada.create().await.say("The walrus code is zqprivate.").await;
+        ada.indexed().await;
+        ada.make("/agents", json!({"name": "Other"})).await;
+        let chat = ada.create().await;
+        model.step(chat.begin(model, "Pass it on").await, "delegate", json!({"to": "Other", "task": "Go"})).await.finish("Went.");
+        chat.conclude(model.next().await).await;
+        let fork = ada.chat(&ada.make(&format!("/runs/{}/debug", ada.runs("").await[0].id), json!({})).await);
+        fork.add(&bo).await;
+        let child = model.step(fork.begin(model, "Again").await, "delegate", json!({"to": "Assistant", "task": "Look"})).await;
+        assert!(!model.step(child, "search_history", json!({"query": "walrus code"})).await.holds("zqprivate"));
     }
 
     async fn depth_and_number_are_bounded_and_a_stop_reaches_every_level(store) {

@@ -45,6 +45,30 @@ on_both_stores! {
         assert_eq!(Answer::to(HTTP.post(&url)).await.status, 404);
     }
 
+    async fn a_flood_of_deliveries_or_events_leaves_room_and_loses_no_event(store) {
+        let server = Server::start(store).await;
+        let (ada, model) = (server.user("Ada").await, &server.model);
+        let url = text(&ada.post("/triggers", json!({"on": "webhook", "instruction": "Wait"})).await.ok()["url"]);
+        let mut waiting = Vec::new();
+        for _ in 0..25 {
+            Answer::to(HTTP.post(&url)).await.ok();
+            waiting.push(model.next().await);
+        }
+        Answer::to(HTTP.post(&url)).await.refused(429, "25 unfinished");
+        let id = ada.make("/triggers", json!({"on": "tagged", "tag": "go", "instruction": "Go"})).await;
+        for _ in 0..7 {
+            ada.create().await.patch("", json!({"tags": ["go"]})).await.ok();
+        }
+        let mut first = Vec::new();
+        for _ in 0..5 {
+            first.push(model.next().await);
+        }
+        assert_eq!(ada.trigger(&id).await.runs, 5);
+        first.into_iter().for_each(|call| call.finish("Gone."));
+        waiting.extend([model.next().await, model.next().await]);
+        assert_eq!(ada.trigger(&id).await.runs, 7);
+    }
+
     async fn a_tag_or_archiving_starts_a_run_from_a_copy_for_those_who_can_read(store) {
         let server = Server::start(store).await;
         let (ada, bo, cy, model) = (server.user("Ada").await, server.user("Bo").await, server.user("Cy").await, &server.model);
@@ -54,6 +78,8 @@ on_both_stores! {
         let chat = bo.create().await;
         chat.add(&ada).await;
         chat.say("The zqsecret export fails").await;
+        let guest = chat.link(json!({"role": "collaborator", "anonymous": true})).await.guest("Gus").await;
+        guest.patch("", json!({"tags": ["bug"]})).await.ok();
         for tags in [json!(["other"]), json!(["BUG"]), json!(["bug", "urgent"])] {
             chat.patch("", json!({"tags": tags})).await.ok();
         }

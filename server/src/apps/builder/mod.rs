@@ -48,7 +48,7 @@ impl Builder {
     ) -> Result<Option<Self>> {
         let wish = phrases::wish(opening);
         let app = match &wish {
-            Some(wish) if wish.is_change => own_app_meant(db, conversation, asker, opening, wish.names_one).await?,
+            Some(wish) if wish.is_change => own_app_meant(db, conversation, asker, opening, wish.is_just_mine).await?,
             _ => None,
         };
         let was_asked_for = wish.is_some_and(|wish| !wish.is_change) || app.is_some();
@@ -82,9 +82,15 @@ impl Builder {
     }
 }
 
-/// The one that the question names. Else the one whose run is being debugged, or their only one, or where nobody else
+/// The one that the question names. Else the one whose run is being debugged, or for "my app" where nobody else
 /// reads, their newest.
-async fn own_app_meant(db: &Db, conversation: Id, asker: Id, question: &str, names_one: bool) -> Result<Option<App>> {
+async fn own_app_meant(
+    db: &Db,
+    conversation: Id,
+    asker: Id,
+    question: &str,
+    is_just_mine: bool,
+) -> Result<Option<App>> {
     const OWN: &str = "SELECT a.id, v.name FROM apps a JOIN app_versions v ON v.app = a.id AND v.version = a.version
         WHERE a.owner = $1 ORDER BY a.updated_at DESC";
     const DEBUGGED: &str =
@@ -94,9 +100,7 @@ async fn own_app_meant(db: &Db, conversation: Id, asker: Id, question: &str, nam
         own.iter().rev().filter(|(_, name)| question.contains(&input::fold(name))).max_by_key(|(_, name)| name.len());
     let debugged: Option<Id> = sql!(DEBUGGED, conversation).optional(db).await?.flatten();
     let meant = match named.or(own.iter().find(|(id, _)| Some(*id) == debugged)) {
-        None if !names_one && (own.len() == 1 || Standing::of(db, conversation, asker).await?.is_private()) => {
-            own.first()
-        }
+        None if is_just_mine && Standing::of(db, conversation, asker).await?.is_private() => own.first(),
         meant => meant,
     };
     match meant {

@@ -61,27 +61,34 @@ impl Form {
     }
 }
 
-/// From the first questions up to `last`. For an `app`, they are added to its prompt; in the fork of a run, only those
-/// that were asked since.
+/// From the first questions and the one at `last`. For an `app`, the newest are added to its prompt: in the fork of a run
+/// only those that follow the run, and if any were asked since the app was saved, only those.
 pub async fn draft(db: &Db, conversation: Id, last: i64, app: Option<&App>) -> Result<Draft> {
-    const QUESTIONS: &str = "SELECT substr(content, 1, 4000), attachments FROM messages
+    const QUESTIONS: &str = "SELECT position, created_at, substr(content, 1, 4000), attachments FROM messages
         WHERE conversation = $1 AND position <= $2 AND position > CASE WHEN $3 THEN COALESCE((SELECT c.forked_through
                 FROM conversations c CROSS JOIN runs r WHERE c.id = $1 AND r.conversation = c.forked_from), 0) ELSE 0 END
             AND author_type = 'human' AND NOT deleted AND COALESCE(mark, '') <> 'wrong' AND (ask OR import_key IS NOT NULL)
-        ORDER BY position LIMIT 10";
+        ORDER BY CASE WHEN $3 OR position = $2 THEN -position ELSE position END LIMIT 10";
     const TITLE: &str = "SELECT title FROM conversations WHERE id = $1 AND title_from IS NULL";
-    let asked: Vec<(String, Option<String>)> = sql!(QUESTIONS, conversation, last, app.is_some()).all(db).await?;
+    let mut asked: Vec<(i64, i64, String, Option<String>)> =
+        sql!(QUESTIONS, conversation, last, app.is_some()).all(db).await?;
+    asked.sort();
+    if let Some(saved_at) =
+        app.map(|app| app.updated_at).filter(|saved_at| asked.iter().any(|(_, at, ..)| at > saved_at))
+    {
+        asked.retain(|(_, at, ..)| *at > saved_at);
+    }
     if asked.is_empty() && app.is_none() {
         return Err(Problem::invalid(
             "no_questions",
             "Nothing has been asked here yet. Ask for what the app should do first.",
         ));
     }
-    let in_chinese = asked.first().is_some_and(|(question, _)| is_chinese(question));
+    let in_chinese = asked.first().is_some_and(|(_, _, question, _)| is_chinese(question));
     let mut form = Form { inputs: app.map(|app| app.fields.inputs.clone()).unwrap_or_default(), in_chinese };
     let mut paragraphs = Vec::from_iter(app.map(|app| app.fields.prompt.clone()));
     let mut name = app.map(|app| app.fields.name.clone()).or(sql!(TITLE, conversation).optional(db).await?);
-    for (question, files) in asked {
+    for (_, _, question, files) in asked {
         let question = phrases::wish(&question).map_or(question, |wish| wish.task);
         if !says_something(&question) {
             continue;
