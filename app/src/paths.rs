@@ -5,6 +5,8 @@ pub const IMPORT: &str = "/import";
 pub const API_REFERENCE: &str = "/api/docs";
 pub const ACCOUNT: &str = "/settings";
 pub const INBOX: &str = "/inbox";
+pub const LIBRARY: &str = "/library";
+pub const ARCHIVING: &str = "/settings/archiving";
 pub const SHARES: &str = "/settings/shares";
 pub const CONNECTIONS: &str = "/settings/connections";
 pub const USAGE: &str = "/settings/usage";
@@ -44,6 +46,10 @@ pub fn conversation(id: &str) -> String {
 
 pub fn message(id: &str, position: i64) -> String {
     format!("/c/{id}/m/{position}")
+}
+
+pub fn document(id: &str) -> String {
+    format!("{LIBRARY}/{id}")
 }
 
 /// The conversation, and the message, that an address names.

@@ -30,6 +30,11 @@ for (const colorScheme of ["light", "dark"]) {
       await ada.open(path);
       await check(ada);
     }
+    await ada.api("POST", `/conversations/${id}/document`);
+    for (const path of ["/library", `/library/${id}`, "/settings/archiving"]) {
+      await ada.open(path);
+      await check(ada);
+    }
     await ada.page.keyboard.press("Control+k");
     await ada.query.fill("plan");
     await expect(ada.page.locator(".preview .target")).toBeVisible();

@@ -28,6 +28,27 @@ static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
 });
 static CITATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"#[1-9][0-9]{0,8}\b"));
 
+static MESSAGE_LINK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?<space> ?)\[(?<label>#[0-9]+(\\.|[^\]\\\n])*)\]\(/c/[0-9a-f]+/m/[0-9]+\)"));
+
+/// `text` with each link such as `[#12 Ada](/c/1f/m/12)` turned into its label, or dropped.
+pub fn unlinked(text: &str, keep_labels: bool) -> String {
+    MESSAGE_LINK.replace_all(text, if keep_labels { "${space}${label}" } else { "" }).into_owned()
+}
+
+/// Each line with its ending, and whether it is a Markdown heading outside any code block.
+pub fn lines(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let mut in_code = false;
+    text.split_inclusive('\n').map(move |line| {
+        in_code ^= is_fence(line);
+        (line, !in_code && line.starts_with('#') && line.trim_start_matches('#').starts_with(' '))
+    })
+}
+
+pub fn is_fence(line: &str) -> bool {
+    ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
+}
+
 pub fn is_question(sentence: &str) -> bool {
     sentence.trim_end().ends_with(['?', '？', '吗'])
 }
@@ -59,7 +80,7 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
     for line in text.split_inclusive('\n') {
         let offset = line_start;
         line_start += line.len();
-        let is_fence = ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+        let is_fence = is_fence(line);
         in_code ^= is_fence;
         if in_code || is_fence {
             continue;

@@ -21,7 +21,7 @@ pub struct Source<'a> {
 }
 
 /// Cuts at line ends where it can. Each piece comes with the byte at which it starts.
-fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut start = 0;
     std::iter::from_fn(move || {
         let rest = &text[start..];

@@ -61,6 +61,8 @@ pub async fn serve(options: Serve) -> Result<()> {
     tokio::spawn(crate::readings::keep_indexing(hub.clone()));
     tokio::spawn(crate::learning::keep_learning(contexts.clone()));
     let summaries = Summaries::start(hub.clone(), models.clone());
+    crate::archiving::start(hub.clone());
+    crate::documents::start(hub.clone(), models.clone());
     let shares = Shares::new(hub.clone());
     let router = web::router(contexts, &turns, summaries, shares.clone());
     announce(&site, listener.local_addr()?).await?;

@@ -52,10 +52,11 @@ async fn delete_conversation(State(turns): State<Turns>, owner: Owner) -> Result
     let mut edit = Edit::of(&turns.hub, id).await?;
     turns.end_all(&mut edit, id).await?;
     turns.sandboxes.release(id);
-    let open = sql!(TRASH, id, clock::now()).one(&mut edit.tx).await?;
+    let open: bool = sql!(TRASH, id, clock::now()).one(&mut edit.tx).await?;
+    let published = crate::documents::is_published(&mut edit.tx, id).await?;
     let links = sql!(OPEN_LINKS, id).all(&mut edit.tx).await?;
     let gone = access::end_links(&mut edit, id, &links).await?;
-    access::changed(&mut edit, id, gone, open).await?;
+    access::changed(&mut edit, id, gone, open || published).await?;
     edit.commit().await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -74,10 +75,11 @@ async fn restore_conversation(
     caller: Caller,
     Path(id): Path<Id>,
 ) -> Result<Json<Conversation>> {
-    const RESTORE: &str = "UPDATE conversations SET trashed_at = NULL WHERE id = $1 RETURNING open";
+    const RESTORE: &str = "UPDATE conversations SET trashed_at = NULL, idle_from = $2 WHERE id = $1 RETURNING open";
     let mut edit = hold_own(&hub, &caller, id).await?;
-    let open = sql!(RESTORE, id).one(&mut edit.tx).await?;
-    access::changed(&mut edit, id, Vec::new(), open).await?;
+    let open: bool = sql!(RESTORE, id, clock::now()).one(&mut edit.tx).await?;
+    let published = crate::documents::is_published(&mut edit.tx, id).await?;
+    access::changed(&mut edit, id, Vec::new(), open || published).await?;
     edit.commit().await?;
     Ok(Json(describe_one(&hub.site, &caller, id).await?))
 }
@@ -99,6 +101,7 @@ async fn purge(mut edit: Edit, id: Id) -> Result<()> {
     }
     sql!("DELETE FROM notices WHERE conversation = $1 AND position = 0", id).run(&mut edit.tx).await?;
     sql!("UPDATE attachments SET expires_at = 0 WHERE conversation = $1", id).run(&mut edit.tx).await?;
+    crate::documents::erase(&mut edit.tx, id).await?;
     together::erase(&mut edit.tx, id).await?;
     sql!(EMPTY, id).run(&mut edit.tx).await?;
     // Search indexes learn of it from this.

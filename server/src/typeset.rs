@@ -98,6 +98,20 @@ pub async fn add_html(mut messages: Vec<Message>) -> Result<Vec<Message>> {
     Ok(tokio::task::spawn_blocking(render).await?)
 }
 
+/// A text other than a message, as HTML.
+pub async fn render(text: String) -> Result<String> {
+    let key: [u8; 32] = Sha256::new().chain_update(usize::MAX.to_le_bytes()).chain_update(&text).finalize().into();
+    let render = move || {
+        let html = markdown::render(&text, (text.len() <= MAX_MESSAGE_BYTES).then_some(&Server as &dyn Typesetter));
+        RENDERED.insert(key, html.clone());
+        html
+    };
+    match RENDERED.get(&key) {
+        Some(html) => Ok(html),
+        None => Ok(tokio::task::spawn_blocking(render).await?),
+    }
+}
+
 struct Server;
 
 impl Typesetter for Server {

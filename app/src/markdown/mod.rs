@@ -180,7 +180,9 @@ fn maths(latex: &str, display: bool, typesetter: Option<&dyn Typesetter>) -> Str
 
 fn is_web_address(url: &str) -> bool {
     let scheme = url.split_once(':').map_or("", |(scheme, _)| scheme);
-    ["http", "https", "mailto"].iter().any(|known| scheme.eq_ignore_ascii_case(known)) || url.starts_with("/c/")
+    ["http", "https", "mailto"].iter().any(|known| scheme.eq_ignore_ascii_case(known))
+        || url.starts_with("/c/")
+        || url.starts_with("/library/")
 }
 
 fn link_start(url: &str, image: bool) -> String {

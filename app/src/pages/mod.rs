@@ -8,6 +8,7 @@ mod excerpt;
 mod home;
 mod import;
 mod inbox;
+mod library;
 mod link;
 mod links;
 mod mentions;
@@ -60,11 +61,14 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("agents/skills") view=agents::skills />
                     <Route path=path!("import") view=import::import />
                     <Route path=path!("inbox") view=inbox::inbox />
+                    <Route path=path!("library") view=library::library />
+                    <Route path=path!("library/:id") view=library::document />
                     <Route path=path!("settings") view=settings::account />
                     <Route path=path!("settings/shares") view=settings::shares />
                     <Route path=path!("settings/connections") view=settings::connections />
                     <Route path=path!("settings/usage") view=settings::usage />
                     <Route path=path!("settings/tools") view=settings::tools />
+                    <Route path=path!("settings/archiving") view=settings::archiving />
                     <Route path=path!("settings/people") view=settings::people />
                     <Route path=path!("settings/models") view=settings::models />
                 </ParentRoute>

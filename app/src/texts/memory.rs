@@ -18,6 +18,7 @@ texts! {
     folds_after: "folds after {} messages", "超过 {} 条后折叠";
     instructions: "Instructions", "指令";
     summary: "Summary", "摘要";
+    documents: "From knowledge documents", "来自知识文档";
     learnt: "Learnt in other conversations", "从其他对话中学到";
     files: "Attached files", "附件";
     extract: "Extracts", "要点摘取";

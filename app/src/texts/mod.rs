@@ -20,6 +20,7 @@ macro_rules! texts {
 pub mod agent_pages;
 pub mod connections;
 mod equipment;
+pub mod library;
 mod memory;
 mod review;
 mod search;

@@ -53,6 +53,8 @@ wire! {
         Pinned,
         Recent,
         Recalled,
+        /// Passages of knowledge documents.
+        Documents,
         /// The list of attached files, and their text.
         Files,
         Question,

@@ -15,6 +15,7 @@ mod annotation;
 mod connection;
 mod context;
 mod conversation;
+mod document;
 mod event;
 mod inbox;
 mod message;
@@ -33,6 +34,7 @@ pub use annotation::*;
 pub use connection::*;
 pub use context::*;
 pub use conversation::*;
+pub use document::*;
 pub use event::*;
 pub use inbox::*;
 pub use message::*;
@@ -65,7 +67,7 @@ wire! {
         pub code: String,
     }
 
-    /// Bytes done out of a total.
+    /// Bytes or items done, out of a total.
     #[derive(Copy)]
     pub struct Progress {
         pub done: u64,

@@ -9,6 +9,8 @@ wire! {
     pub enum TextName {
         Draft,
         Notes,
+        /// The knowledge document.
+        Document,
     }
 
     /// What one open page says of itself.
@@ -94,6 +96,7 @@ impl TextName {
         match self {
             Self::Draft => "draft",
             Self::Notes => "notes",
+            Self::Document => "document",
         }
     }
 }

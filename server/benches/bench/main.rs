@@ -2,6 +2,7 @@
 //!
 //! Arguments: the names of the groups to run (all by default), `--postgres`, `--texts FILE` and `--data FOLDER`.
 
+mod documents;
 mod fan_out;
 mod measure;
 mod memory;
@@ -56,7 +57,18 @@ async fn main() {
     }
     if groups.is_empty() {
         groups = [
-            "start", "posts", "open", "turns", "streams", "watchers", "import", "export", "search", "review", "memory",
+            "start",
+            "posts",
+            "open",
+            "turns",
+            "streams",
+            "watchers",
+            "import",
+            "export",
+            "search",
+            "review",
+            "memory",
+            "documents",
         ]
         .map(String::from)
         .into();
@@ -77,6 +89,7 @@ async fn main() {
             "million" => search::search(&bench, &[1_000_000]).await,
             "quality" => quality::quality(&bench, data.as_deref().expect("quality needs --data FOLDER")).await,
             "memory" => memory::memory(&bench).await,
+            "documents" => documents::documents(&bench).await,
             "review" => review::review(&bench).await,
             _ => panic!("there is no group called {group}"),
         }

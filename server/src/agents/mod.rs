@@ -93,6 +93,11 @@ impl Agent {
         self.by_admin || self.owner == Some(person)
     }
 
+    /// Who besides `person` and the admins has a say in what it does.
+    pub fn untrusted_author(&self, person: Option<Id>) -> Option<Id> {
+        self.owner.filter(|owner| !self.by_admin && Some(*owner) != person)
+    }
+
     pub fn choice(&self) -> Choice {
         Choice { id: self.id.to_string(), name: self.fields.name.clone(), description: self.fields.description.clone() }
     }

@@ -4,6 +4,7 @@ use axum::extract::State;
 use cothread_app::wire::{Mark, Marking, Message};
 
 use crate::db::{Arg, sql};
+use crate::documents::{self, Fate};
 use crate::feed::{Change, Edit, Hub};
 use crate::input::{Json, Path};
 use crate::problem::{Problem, Result};
@@ -35,6 +36,8 @@ pub async fn set_mark(
         return Err(Problem::conflict("unfinished", "Only a finished message that is not deleted can be marked."));
     }
     edit.record(conversation, Change::State, position);
+    let fate = if mark == Some(Mark::Wrong) { Fate::Wrong } else { Fate::Marked };
+    documents::follow(&mut edit, conversation, position..=position, fate).await?;
     edit.commit().await?;
     Ok(Json(viewer.message(&hub.site, position).await?))
 }

@@ -16,9 +16,10 @@ use crate::cues;
 use crate::id::Id;
 use crate::models::Model;
 use crate::problem::Result;
-use crate::viewer::outside::Readers;
+use crate::viewer::outside::{self, Readers};
 
 const LEARNT_TOKENS: usize = 2000;
+const DOCUMENT_TOKENS: usize = 1500;
 const FILE_TOKENS: usize = 32_000;
 const PAST_CALL_TOKENS: usize = 32_000;
 const EXTRACT_TOKENS: usize = 900;
@@ -94,9 +95,11 @@ impl Contexts {
             with_calls: Vec::new(),
             learnt: Vec::new(),
             files: Vec::new(),
+            documents: Vec::new(),
         };
         let (lines, (summary, calls, learnt, files)) = (std::mem::take(&mut unfolded.known), Default::default());
-        let mut context = Context { snapshot, settings, lines, summary, calls, learnt, files };
+        let mut context =
+            Context { snapshot, settings, lines, summary, calls, learnt, files, documents: String::new() };
 
         // The question is always taken whole. Each layer gets a share of what it leaves, and recent messages the rest.
         let room = budget.saturating_sub(context.tokens());
@@ -112,6 +115,11 @@ impl Contexts {
             context.learnt =
                 learnt::choose(db, conversation, agent.id, private_to, LEARNT_TOKENS.min(room / 10)).await?;
             context.snapshot.learnt = context.learnt.iter().map(|(id, _)| *id).collect();
+        }
+        if let Some(asked) = context.snapshot.question.filter(|_| agent.fields.recall) {
+            let room = DOCUMENT_TOKENS.min(room / 8);
+            context.snapshot.documents = self.choose_documents(asking, &context.lines[&asked].content, room).await?;
+            context.documents = outside::quoted(db, Readers::AllOf(conversation), &context.snapshot.documents).await?;
         }
         if has_files {
             let asked = context.snapshot.question.map_or("", |position| &context.lines[&position].content);

@@ -66,7 +66,11 @@ pub async fn change_memory(
         settings.corrected_by = (!text.is_empty()).then(|| viewer.caller.vouched_name());
         (settings.corrections, settings.corrected_seq) = (text.to_owned(), seq);
     }
+    let corrected = settings.corrected_seq == seq;
     settings.store(&mut edit.tx, conversation, fields.folding).await?;
+    if corrected {
+        crate::documents::follow_corrections(&mut edit, conversation).await?;
+    }
     edit.commit().await?;
     describe(&contexts, &viewer).await
 }

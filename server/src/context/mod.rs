@@ -1,5 +1,6 @@
 //! What the model is given: instructions, the summary, pinned, recent and recalled messages, and the question.
 
+mod documents;
 pub mod extract;
 mod files;
 pub mod folding;

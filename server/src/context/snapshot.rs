@@ -17,7 +17,7 @@ use crate::feed::Edit;
 use crate::id::Id;
 use crate::problem::Result;
 use crate::site::Site;
-use crate::viewer::outside::Readers;
+use crate::viewer::outside::{self, Readers, Reference};
 
 #[derive(Serialize, Deserialize)]
 pub struct Snapshot {
@@ -46,6 +46,7 @@ pub struct Snapshot {
     pub with_calls: Vec<i64>,
     pub learnt: Vec<i64>,
     pub files: Vec<Shown>,
+    pub documents: Vec<Reference>,
 }
 
 /// A snapshot, and the texts that it refers to as they are now.
@@ -60,6 +61,8 @@ pub struct Context {
     pub learnt: Vec<(i64, String)>,
     /// Missing where one was deleted.
     pub files: Vec<Option<ChatMessage>>,
+    /// The passages of knowledge documents, each under its link.
+    pub documents: String,
 }
 
 /// What is stored of a context, as JSON.
@@ -98,8 +101,9 @@ impl Context {
             calls.entry(call.position).or_default().push(call);
         }
         let learnt = learnt::load(db, reader, &snapshot.learnt).await?;
+        let documents = outside::quoted(db, Readers::One(reader), &snapshot.documents).await?;
         let mut context =
-            Self { snapshot, settings, lines: lines.collect(), summary, calls, learnt, files: Vec::new() };
+            Self { snapshot, settings, lines: lines.collect(), summary, calls, learnt, files: Vec::new(), documents };
         context.word_files(site, conversation).await?;
         Ok(Some(context))
     }

@@ -3,6 +3,7 @@
 use cothread_app::wire::{AgentFields, Layer, Since};
 use cothread_llm::{ChatMessage, Role};
 
+use super::documents::DOCUMENTS;
 use super::extract;
 use super::learnt::LEARNT;
 use super::lines::{Line, Piece};
@@ -136,6 +137,9 @@ impl Context {
         parts.extend(snapshot.pinned.iter().flat_map(|piece| self.parts_of(Layer::Pinned, piece.0)));
         parts.extend(self.recent().flat_map(|position| self.parts_of(Layer::Recent, position)));
         parts.extend(snapshot.recalled.iter().flat_map(|piece| self.parts_of(Layer::Recalled, piece.0)));
+        if !snapshot.documents.is_empty() {
+            parts.push(headed(Layer::Documents, DOCUMENTS, &self.documents, usize::MAX, false));
+        }
         parts.extend(self.files.iter().map(|file| match file {
             Some(message) => Part { layer: Layer::Files, message: message.clone(), position: None, since: None },
             None => part(Layer::Files, String::new(), Some(Since::Deleted)),

@@ -27,11 +27,12 @@ pub struct NewConversation {
 
 /// Makes conversations that only `owner` can read, and holds them.
 pub async fn create(edit: &mut Edit, owner: Id, conversations: &[NewConversation]) -> Result<()> {
-    const INSERT: &str = "INSERT INTO conversations (id, title, title_from, import_key, created_at, updated_at) {rows}";
+    const INSERT: &str =
+        "INSERT INTO conversations (id, title, title_from, import_key, created_at, updated_at, idle_from) {rows}";
     let rows = conversations.iter().map(|new| {
         let title_from = new.title.is_none().then_some(0);
         let title = new.title.as_deref().unwrap_or_default();
-        args![new.id, title, title_from, new.import_key.clone(), new.created_at, new.created_at]
+        args![new.id, title, title_from, new.import_key.clone(), new.created_at, new.created_at, crate::clock::now()]
     });
     let ids: Vec<Id> = conversations.iter().map(|new| new.id).collect();
     for_rows(INSERT, rows).run(&mut edit.tx).await?;

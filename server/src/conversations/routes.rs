@@ -10,13 +10,14 @@ use utoipa_axum::routes;
 use super::titles::{self, MAX_TITLE_CHARS};
 use super::{NewConversation, access, bookmarks, create, describe_one, list, members, tags};
 use crate::db::sql;
+use crate::documents::Occasion;
 use crate::feed::{Change, Edit, Hub};
 use crate::id::Id;
 use crate::input::{self, Json};
 use crate::problem::{Problem, Result};
 use crate::site::Site;
 use crate::viewer::{Caller, Collaborator, Viewer};
-use crate::{agents, clock};
+use crate::{agents, archiving, clock};
 
 pub fn routes(hub: Hub) -> OpenApiRouter {
     OpenApiRouter::new()
@@ -60,6 +61,8 @@ async fn get_conversation(State(site): State<Site>, viewer: Viewer) -> Result<Js
 }
 
 /// Tag a conversation; or rename, archive or lock it, or open it to the workspace (the owner).
+///
+/// Archiving builds its knowledge document before it answers. The model's summary then takes the place of the extracts.
 #[utoipa::path(patch, path = "/conversations/{id}", tag = "conversations", request_body = ConversationFields,
     responses((status = 200, body = Conversation)))]
 async fn change_conversation(
@@ -67,8 +70,8 @@ async fn change_conversation(
     viewer: Collaborator,
     Json(ConversationFields { title, tags, archived, locked, workspace }): Json<ConversationFields>,
 ) -> Result<Json<Conversation>> {
-    let (id, switches) = (viewer.conversation(), [("archived", archived), ("locked", locked), ("open", workspace)]);
-    if title.is_some() || switches.iter().any(|(_, value)| value.is_some()) {
+    let (id, switches) = (viewer.conversation(), [("locked", locked), ("open", workspace)]);
+    if title.is_some() || archived.is_some() || switches.iter().any(|(_, value)| value.is_some()) {
         viewer.clone().owner()?;
     }
     viewer.unless_locked_out()?;
@@ -83,6 +86,11 @@ async fn change_conversation(
         titles::rename(&mut edit, id, &input::label("title", &title, MAX_TITLE_CHARS)?).await?;
     } else {
         edit.record(id, Change::Details, 0);
+    }
+    match archived {
+        Some(true) => archiving::archive(&mut edit, id, Occasion::Archived).await?,
+        Some(false) => archiving::unarchive(&mut edit, id).await?,
+        None => {}
     }
     if workspace.is_some() {
         access::changed(&mut edit, id, Vec::new(), true).await?;

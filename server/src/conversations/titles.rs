@@ -9,6 +9,9 @@ use crate::problem::Result;
 pub const MAX_TITLE_CHARS: usize = 300;
 
 pub async fn rename(edit: &mut Edit, conversation: Id, title: &str) -> Result<()> {
+    // Its document is indexed under the title, so search must look at that again.
+    const DOCUMENT: &str = "UPDATE shared_texts SET logged_version = 0 WHERE conversation = $1 AND name = 'document'";
+    sql!(DOCUMENT, conversation).run(&mut edit.tx).await?;
     set(edit, conversation, title, None).await
 }
 

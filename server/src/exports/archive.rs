@@ -112,14 +112,14 @@ impl Write for Pending {
     }
 }
 
-struct Zip {
+pub struct Zip {
     writer: ZipWriter<StreamWriter<Pending>>,
     pending: Pending,
     options: SimpleFileOptions,
 }
 
 impl Zip {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let (pending, now) = (Pending::default(), jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()));
         let [month, day, hour, minute] = [now.month(), now.day(), now.hour(), now.minute()].map(|part| part as u8);
         let time =
@@ -129,7 +129,7 @@ impl Zip {
     }
 
     /// Attached files are mostly compressed already, and are stored as they are.
-    fn start(&mut self, path: String, compressed: bool) -> Result<()> {
+    pub fn start(&mut self, path: String, compressed: bool) -> Result<()> {
         let options = match compressed {
             true => self.options.compression_method(CompressionMethod::Deflated).compression_level(Some(1)),
             false => self.options.compression_method(CompressionMethod::Stored),
@@ -138,13 +138,13 @@ impl Zip {
     }
 
     /// Returns what is ready to send, once that is worth a write to the socket.
-    fn add(&mut self, bytes: &[u8]) -> Result<Vec<u8>> {
+    pub fn add(&mut self, bytes: &[u8]) -> Result<Vec<u8>> {
         self.writer.write_all(bytes)?;
         let mut pending = self.pending.0.lock();
         Ok(if pending.len() >= CHUNK_BYTES { std::mem::take(&mut *pending) } else { Vec::new() })
     }
 
-    fn finish(self) -> Result<Vec<u8>> {
+    pub fn finish(self) -> Result<Vec<u8>> {
         self.writer.finish().map_err(Problem::internal)?;
         Ok(std::mem::take(&mut *self.pending.0.lock()))
     }

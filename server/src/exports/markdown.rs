@@ -7,14 +7,14 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use super::source::{Entry, Source};
 use super::words::Words;
 
-const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+pub const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let escape = |letter: char| r"\`*_[]<>&|~$".contains(letter).then_some('\\').into_iter().chain([letter]);
     text.chars().flat_map(escape).collect()
 }
 
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     format!("> {}", text.replace("\r\n", "\n").replace(['\n', '\r'], "\n> "))
 }
 

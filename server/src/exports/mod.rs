@@ -7,6 +7,7 @@ mod markdown;
 mod source;
 mod words;
 
+pub use archive::Zip;
 use async_stream::try_stream;
 use axum::body::Body;
 use axum::extract::State;
@@ -15,12 +16,13 @@ use axum::response::Response;
 use cothread_app::wire::ExportFormat;
 use cothread_transcripts::write;
 use futures::{Stream, TryStreamExt};
+pub use markdown::{ESCAPED_IN_PATH, escaped, quoted};
 use serde::Deserialize;
 use source::Source;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
-use words::Words;
+pub use words::Words;
 
 use crate::download::download;
 use crate::input::{self, Query};
@@ -130,7 +132,7 @@ fn as_markdown(mut source: Source, words: &'static Words) -> impl Stream<Item = 
 }
 
 /// `text` as a name that every file system takes.
-fn file_name(text: &str, words: &Words) -> String {
+pub fn file_name(text: &str, words: &Words) -> String {
     let plain = text.replace(|letter: char| r#"/\:*?"<>|"#.contains(letter) || letter.is_control(), " ");
     let name = input::shortened(&plain, NAME_CHARS);
     Some(name.trim_matches(['.', ' '])).filter(|name| !name.is_empty()).unwrap_or(words.untitled).to_owned()

@@ -22,6 +22,7 @@ words! {
     language: "en", "zh-Hans";
     untitled: "Conversation", "对话";
     excerpt: "An excerpt of a conversation", "对话摘录";
+    library: "Library", "知识库";
     notes: "Notes", "笔记";
     reasoning: "Reasoning", "推理过程";
     output: "Output", "输出";

@@ -188,7 +188,7 @@ impl Hub {
         self.accounts_online().into_iter().for_each(|user| self.tell(user, event));
     }
 
-    pub(super) fn accounts_online(&self) -> Vec<Id> {
+    pub fn accounts_online(&self) -> Vec<Id> {
         let people = self.people.lock();
         people
             .iter()

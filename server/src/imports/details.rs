@@ -27,6 +27,7 @@ pub async fn store(
     }
     if *archived {
         sql!("UPDATE conversations SET archived = TRUE WHERE id = $1", id).run(&mut edit.tx).await?;
+        crate::documents::request_after_import(&mut edit.tx, id).await?;
     }
     if notes.encode_utf16().count() > MAX_SHARED_TEXT_LENGTH as usize {
         report.lose(entry, Loss::Notes);

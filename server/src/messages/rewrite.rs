@@ -1,4 +1,4 @@
-//! Carries an edit or a deletion to everything that was made from the message: forks, summaries, quotes, files and notices.
+//! Carries an edit or a deletion to everything that was made from the message: forks, summaries, documents, quotes, files and notices.
 
 use std::ops::RangeInclusive;
 
@@ -129,7 +129,7 @@ async fn withdraw_summaries(edit: &mut Edit, conversation: Id, positions: &Range
     for (stage, extract) in summaries::withdraw(edit, conversation, positions).await? {
         drop_stale_quotes(edit, conversation, &(stage..=stage), &Passages::of(&extract)).await?;
     }
-    Ok(())
+    crate::documents::follow(edit, conversation, positions.clone(), crate::documents::Fate::Withdrawn).await
 }
 
 async fn drop_stale_quotes(

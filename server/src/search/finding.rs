@@ -21,11 +21,11 @@ use crate::problem::{Problem, Result};
 use crate::site::BaseUrl;
 use crate::viewer::Anyone;
 
-const MAX_QUERY_CHARS: usize = 2000;
+pub(super) const MAX_QUERY_CHARS: usize = 2000;
 
 pub(super) struct Outcome {
     pub hits: Vec<cothread_search::Hit>,
-    synonyms: Synonyms,
+    pub synonyms: Synonyms,
     /// Why the query got no vector.
     failure: Option<String>,
 }

@@ -50,6 +50,7 @@ impl Search {
         while more && (cursor == committed || Instant::now() < deadline && bytes < BYTES_PER_COMMIT) {
             more = log::carry_changes(&self.hub).await?;
             log::carry_notes(&self.hub.site.db).await?;
+            more |= super::pieces::carry(&self.hub).await?;
             while self.index_texts(writer, &mut cursor, &mut bytes).await? {
                 if Instant::now() >= deadline + GATHER || bytes >= BYTES_PER_COMMIT {
                     more = true;

@@ -1,10 +1,12 @@
 //! Search. The index is derived from the database: it follows a log, and its hits are loaded through the viewer.
 
+mod documents;
 mod embedding;
 mod filters;
 mod finding;
 mod follower;
 mod log;
+pub mod pieces;
 mod recall;
 mod reindex;
 mod related;
@@ -49,7 +51,8 @@ pub struct Parts {
     /// Someone has searched, or there are messages to embed.
     embedder_wanted: Notify,
     vectors_stored: Notify,
-    /// By user and their `reach`, which changes whenever the scope does; or by conversation alone.
+    /// By user and their `reach`, which changes whenever the scope does; or by conversation alone. For documents, the
+    /// user's id is inverted.
     scopes: Cache<(Id, Option<i64>), Arc<Scope>>,
 }
 

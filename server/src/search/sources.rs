@@ -1,7 +1,7 @@
 //! The texts that are searched, and where the database keeps each.
 //!
 //! An entry's position is a message's, or below 0 for the rest: -1 is the title, -2 the notes, and -2 - n the
-//! annotation or passage with id n.
+//! annotation or passage with id n. A piece of a knowledge document has its number there, under [`shelf`].
 
 use cothread_app::wire::{AuthorType, HitKind};
 use cothread_search::{Key, Kind};
@@ -13,19 +13,26 @@ use crate::together;
 pub const TITLE: i64 = -1;
 pub const NOTES: i64 = -2;
 
+/// What a conversation's document is filed under, and the reverse. The two have different readers, so they share no
+/// scope and no statistics.
+pub fn shelf(conversation: Id) -> Id {
+    Id(!conversation.0)
+}
+
 /// What follows a table `e` of conversations and positions.
 pub const JOINS: &str = "LEFT JOIN messages m ON m.conversation = e.conversation AND m.position = e.position
     LEFT JOIN conversations c ON c.id = e.conversation
     LEFT JOIN annotations a ON e.position < -2 AND a.conversation = e.conversation AND a.id = -2 - e.position
     LEFT JOIN passages p ON e.position < -2 AND p.conversation = e.conversation AND p.id = -2 - e.position
-    LEFT JOIN shared_texts s ON e.position = -2 AND s.conversation = e.conversation AND s.name = 'notes'";
+    LEFT JOIN shared_texts s ON e.position = -2 AND s.conversation = e.conversation AND s.name = 'notes'
+    LEFT JOIN document_pieces d ON e.conversation < 0 AND d.conversation = -1 - e.conversation AND d.number = e.position";
 /// A [`Source`]. An automatic title is left out, since it only repeats a message.
 pub const COLUMNS: &str = "e.conversation, e.position, COALESCE(m.position, a.position, p.position, 1), m.author_type,
     CASE WHEN p.id IS NOT NULL THEN p.file IS NOT NULL END,
     COALESCE(m.author_name, a.author_name, p.name, ''),
     COALESCE(m.created_at, a.created_at, p.created_at, CASE e.position WHEN -1 THEN c.created_at ELSE c.updated_at END, 0),
-    COALESCE(m.content, a.content, p.text, CASE WHEN e.position = -1 AND c.title_from IS NULL THEN c.title END, ''), s.state";
-pub const SIZE: &str = "CAST(COALESCE(octet_length(m.content), octet_length(a.content), octet_length(p.text), octet_length(s.state)) AS BIGINT)";
+    COALESCE(m.content, a.content, p.text, d.text, CASE WHEN e.position = -1 AND c.title_from IS NULL THEN c.title END, ''), s.state";
+pub const SIZE: &str = "CAST(COALESCE(octet_length(m.content), octet_length(a.content), octet_length(p.text), octet_length(d.text), octet_length(s.state)) AS BIGINT)";
 
 record! {
     pub struct Source {
@@ -53,6 +60,8 @@ impl Source {
             (Some(AuthorType::Human), _) => HitKind::Human,
             (Some(AuthorType::Agent), _) => HitKind::Agent,
             (Some(AuthorType::System), _) => HitKind::Summary,
+            (None, super::pieces::TITLE) if self.conversation.0 < 0 => HitKind::Title,
+            (None, _) if self.conversation.0 < 0 => HitKind::Notes,
             (None, TITLE) => HitKind::Title,
             (None, NOTES) => HitKind::Notes,
             (None, _) => {

@@ -30,6 +30,8 @@ impl Search {
             + (SELECT COUNT(*) FROM conversations WHERE last_seq > logged_seq AND logged_seq < 0 AND title_from IS NULL)
             + (SELECT COUNT(*) FROM attachments WHERE NOT indexed AND expires_at IS NULL)
             + (SELECT COUNT(*) FROM shared_texts WHERE name = 'notes' AND version > logged_version)
+            + (SELECT COUNT(*) FROM shared_texts WHERE name = 'document' AND version > logged_version)
+            + (SELECT COUNT(*) FROM document_pieces WHERE NOT logged)
             + (SELECT COUNT(*) FROM search_entries WHERE text_number > $1 AND (waiting IS NULL OR NOT $3))
             + (SELECT COUNT(*) FROM search_entries WHERE waiting IS NOT NULL AND $3)
             + (SELECT COUNT(*) FROM search_entries WHERE vector_number > $2 AND text_number <= $1)";

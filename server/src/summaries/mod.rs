@@ -5,12 +5,13 @@ mod changes;
 mod digest;
 mod fold;
 mod stage;
+pub mod whole;
 mod writing;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use changes::{outdate, withdraw};
+pub use changes::{after_a_pause, any_since, outdate, withdraw};
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
 use utoipa_axum::router::OpenApiRouter;

@@ -1,11 +1,13 @@
 //! One shared text as a yrs document. It lives for one request, so a refused change leaves nothing behind.
 
 use cothread_app::wire::MAX_SHARED_TEXT_LENGTH;
+use serde::{Deserialize, Serialize};
 use yrs::encoding::write::Write;
 use yrs::updates::decoder::Decode;
 use yrs::updates::encoder::{Encode, Encoder, EncoderV1};
 use yrs::{
-    Doc, GetString, ID, IdSet, OffsetKind, ReadTxn, StateVector, Text, TextRef, Transact, TransactionMut, Update,
+    ClientID, Doc, GetString, ID, IdSet, OffsetKind, ReadTxn, Snapshot, StateVector, Text, TextRef, Transact,
+    TransactionMut, Update,
 };
 
 use super::encoding::{self, MAX_ENCODED_BYTES, ROOT, malformed, out_of_step};
@@ -22,6 +24,16 @@ pub struct Changed {
     /// What was new in the change.
     pub update: Vec<u8>,
     pub deletes: bool,
+}
+
+/// Who typed a character, and how many UTF-16 units they had typed before. It stays the same wherever that moves.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Stamp(pub u64, pub u32);
+
+#[derive(Clone, Copy)]
+pub struct Letter {
+    pub value: char,
+    pub stamp: Stamp,
 }
 
 impl Document {
@@ -43,6 +55,40 @@ impl Document {
 
     pub fn since(&self, state_vector: &StateVector) -> Vec<u8> {
         self.doc.transact().encode_diff_v1(state_vector)
+    }
+
+    pub fn state(&self) -> Vec<u8> {
+        self.since(&StateVector::default())
+    }
+
+    pub fn letters(&self) -> Vec<Letter> {
+        let (mut edit, mut letters) = (self.doc.transact_mut(), Vec::new());
+        let now = edit.snapshot();
+        // Against nothing, every run of text is a change that names its origin.
+        for run in self.text.diff_range(&mut edit, Some(&now), Some(&Snapshot::default()), |change| change.id) {
+            let Some(ID { client, mut clock }) = run.ychange else { continue };
+            for value in run.insert.to_string(&edit).chars() {
+                letters.push(Letter { value, stamp: Stamp(client.get(), clock) });
+                clock += value.len_utf16() as u32;
+            }
+        }
+        letters
+    }
+
+    /// `offset` is in UTF-16 units. Returns the stamp of the first character.
+    pub fn insert(&self, offset: u32, text: &str) -> Stamp {
+        let (client, mut edit) = (self.doc.client_id(), self.doc.transact_mut());
+        let (clock, offset) = (edit.state_vector().get(&client), offset.min(self.text.len(&edit)));
+        self.text.insert(&mut edit, offset, text);
+        Stamp(client.get(), clock)
+    }
+
+    pub fn erase(&self, letters: impl Iterator<Item = Letter>) -> Result<()> {
+        let mut ids = IdSet::new();
+        for Letter { value, stamp: Stamp(client, clock) } in letters {
+            ids.insert(ID::new(ClientID::new(client), clock), value.len_utf16() as u32);
+        }
+        apply(&mut self.doc.transact_mut(), deletion_by_id(&ids)?)
     }
 
     /// Applies a caller's `update`, then deletes every character that `clear` covers. `None` if nothing was new.
@@ -69,7 +115,7 @@ impl Document {
         let update = edit.encode_update_v1();
         drop(edit);
 
-        let state = self.since(&StateVector::default());
+        let state = self.state();
         if state.len() > MAX_ENCODED_BYTES {
             let detail = format!("The text and the marks of its edits would pass {} MiB.", MAX_ENCODED_BYTES >> 20);
             return Err(Problem::too_large(detail));
@@ -87,7 +133,7 @@ impl Document {
 pub fn saying(text: &str) -> Result<Vec<u8>> {
     let document = Document::load(Update::EMPTY_V1)?;
     document.text.insert(&mut document.doc.transact_mut(), 0, text);
-    Ok(document.since(&StateVector::default()))
+    Ok(document.state())
 }
 
 /// What a stored document says.
@@ -100,10 +146,15 @@ fn apply(edit: &mut TransactionMut, update: Update) -> Result<()> {
     if edit.has_missing_updates() { Err(out_of_step()) } else { Ok(()) }
 }
 
-/// An update with no blocks, which deletes by id.
 fn deletion_of(covered: &StateVector) -> Result<Update> {
-    let (mut ids, mut encoder) = (IdSet::new(), EncoderV1::new());
+    let mut ids = IdSet::new();
     covered.iter().filter(|(_, clock)| **clock > 0).for_each(|(client, clock)| ids.insert(ID::new(*client, 0), *clock));
+    deletion_by_id(&ids)
+}
+
+/// An update with no blocks.
+fn deletion_by_id(ids: &IdSet) -> Result<Update> {
+    let mut encoder = EncoderV1::new();
     encoder.write_var(0u32);
     ids.encode(&mut encoder);
     Update::decode_v1(&encoder.to_vec()).map_err(Problem::internal)

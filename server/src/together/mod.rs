@@ -8,12 +8,12 @@ mod sending;
 mod texts;
 mod writing;
 
-pub use document::plain_text;
+pub use document::{Document, Letter, Stamp, plain_text};
 pub use presence::MAX_ID_BYTES;
 use rooms::Rooms;
 use sending::Sender;
 use texts::Texts;
-pub use texts::{erase, start_notes};
+pub use texts::{document_state, erase, start_notes, store_document};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 

@@ -122,7 +122,23 @@ pub async fn start_notes(tx: &mut Tx, conversation: Id, text: &str) -> Result<()
     Ok(())
 }
 
-/// Erases a purged conversation's draft and notes.
+/// The knowledge document's text, for an edit that holds its conversation.
+pub async fn document_state(tx: &mut Tx, conversation: Id) -> Result<Vec<u8>> {
+    const TEXT: &str = "SELECT state FROM shared_texts WHERE conversation = $1 AND name = $2";
+    let state = sql!(TEXT, conversation, TextName::Document.as_str()).optional(tx).await?;
+    Ok(state.unwrap_or_else(|| Update::EMPTY_V1.into()))
+}
+
+/// Stores the server's own change to that. No `written` event goes out, so editors must be told to sync.
+pub async fn store_document(tx: &mut Tx, conversation: Id, state: Vec<u8>) -> Result<()> {
+    const TEXT: &str =
+        "INSERT INTO shared_texts (conversation, name, version, sent_version, state) VALUES ($1, $2, 1, 0, $3)
+        ON CONFLICT (conversation, name) DO UPDATE SET version = shared_texts.version + 1, state = $3";
+    sql!(TEXT, conversation, TextName::Document.as_str(), Some(state)).run(tx).await?;
+    Ok(())
+}
+
+/// Erases a purged conversation's shared texts.
 pub async fn erase(tx: &mut Tx, conversation: Id) -> Result<()> {
     sql!("DELETE FROM shared_texts WHERE conversation = $1", conversation).run(tx).await?;
     Ok(())

@@ -16,7 +16,7 @@ pub struct TextPath {
     name: TextName,
 }
 
-/// Read the shared `draft` or the `notes` as plain text (collaborators).
+/// Read the shared `draft`, the `notes` or the `document` as plain text (collaborators).
 #[utoipa::path(get, path = "/conversations/{id}/texts/{name}", tag = "together",
     responses((status = 200, body = SharedText)))]
 pub async fn get_text(

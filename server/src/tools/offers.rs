@@ -135,7 +135,7 @@ fn built_in_tool(which: BuiltIn) -> Tool {
         }
         BuiltIn::SearchWeb => ("query", "Search the web."),
         BuiltIn::SearchHistory => {
-            ("query", "Search the team's conversations and files by word and meaning. Cite the links.")
+            ("query", "Search the team's conversations, documents and files by word and meaning. Cite the links.")
         }
         BuiltIn::ReadFile => {
             ("name", "Read an attached file's text from a byte `offset`, or `find` the lines that hold some text.")

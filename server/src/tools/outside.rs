@@ -52,7 +52,8 @@ impl Toolbox<'_> {
     async fn is_askers_alone(&self) -> Result<bool, Problem> {
         const OTHERS: &str = "SELECT EXISTS (SELECT 1 FROM messages
                 WHERE conversation = $1 AND author_type = 'human' AND COALESCE(author_id, 0) <> $2 AND NOT deleted)
-            OR EXISTS (SELECT 1 FROM tool_calls WHERE conversation = $1 AND sources IS NOT NULL)";
+            OR EXISTS (SELECT 1 FROM tool_calls WHERE conversation = $1 AND sources IS NOT NULL)
+            OR EXISTS (SELECT 1 FROM outside_replies WHERE conversation = $1 AND by_recall)";
         let is_own = self.standing.is_private() && self.agent.is_trusted_by(self.asker);
         Ok(is_own && !sql!(OTHERS, self.conversation, self.asker).one::<bool>(&self.site().db).await?)
     }

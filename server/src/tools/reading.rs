@@ -14,6 +14,8 @@ use crate::viewer::outside::{self, Reference};
 use crate::{input, readings};
 
 const MOST_HITS: usize = 8;
+const MOST_DOCUMENT_HITS: usize = 3;
+const DOCUMENT_HIT_BYTES: usize = 2000;
 const HIT_BYTES: usize = 1200;
 const MOST_LINES: usize = 40;
 const PIECE_TOKENS: usize = RESULT_TOKENS - 200;
@@ -36,9 +38,12 @@ impl Toolbox<'_> {
             AND NOT EXISTS (SELECT 1 FROM turns WHERE conversation = $1 AND question = $2) AND COALESCE(mark, '') <> 'wrong'";
         const PASSAGE: &str = "SELECT position, text FROM passages WHERE conversation = $1 AND id = $2";
         let (db, search) = (&self.site().db, &self.contexts.search);
-        let author = self.agent.owner.filter(|_| !self.agent.is_trusted_by(self.asker));
+        let author = self.agent.untrusted_author(Some(self.asker));
         let scope = outside::within_reach(db, self.conversation, author).await?;
-        let mut sources = Vec::new();
+        let with_published = [&scope[..], &outside::published_within_reach(db, self.conversation).await?].concat();
+        let pieces = search.look_up_documents(&with_published, query, MOST_DOCUMENT_HITS).await?;
+        let mut sources: Vec<_> =
+            pieces.into_iter().map(|(id, piece)| Reference::to_document(id, piece, 0, DOCUMENT_HIT_BYTES)).collect();
         for (conversation, place) in
             search.look_up(&scope, query, vec![Kind::Human, Kind::Agent, Kind::File], MOST_HITS).await?
         {

@@ -75,9 +75,13 @@ impl<'a> Journal<'a> {
         edit.commit().await
     }
 
-    pub async fn note_outside(&self) -> Result<()> {
+    pub async fn note_outside(&self, by_recall: bool) -> Result<()> {
+        const RECALLED: &str = "UPDATE outside_replies SET by_recall = TRUE WHERE conversation = $1 AND position = $2";
         let (mut edit, (conversation, reply)) = (self.begin().await?, self.place());
         tool_calls::drew_on_outside(&mut edit.tx, conversation, reply).await?;
+        if by_recall {
+            sql!(RECALLED, conversation, reply).run(&mut edit.tx).await?;
+        }
         edit.commit().await
     }
 

@@ -103,8 +103,9 @@ impl Turns {
             let context = self.contexts.gather(asking, &model, budget.saturating_sub(taken)).await?;
             let (mut messages, record) = context.for_a_turn()?;
             running.unsaved.lock().snapshot = Some(record);
-            if !context.learnt.is_empty() {
-                journal.note_outside().await?;
+            let by_recall = context.snapshot.documents.iter().any(|passage| passage.conversation != conversation.0);
+            if by_recall || !context.learnt.is_empty() {
+                journal.note_outside(by_recall).await?;
             }
             let input = taken + messages.iter().map(tokens_of).sum::<usize>();
             let can_shrink = context.can_shrink() || input <= budget && taken > 0;

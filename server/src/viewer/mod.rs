@@ -3,6 +3,7 @@
 mod annotations;
 mod audience;
 mod caller;
+pub mod documents;
 pub mod excerpt;
 mod link;
 pub mod outside;

@@ -1,28 +1,48 @@
 //! What a conversation may draw from others: only what every one of its readers can read there.
 
+use cothread_app::paths;
 use serde::{Deserialize, Serialize};
 
 use super::collaborates;
+use super::documents::{is_published, reads_document};
 use crate::clock;
 use crate::db::{Db, args, for_rows, record, sql};
 use crate::id::Id;
 use crate::problem::Result;
 
-/// The SQL condition that everyone who can read the conversation `here`, now or by a link that it has, can read `there`.
-/// A guest, a visitor or an open link is a stranger, who can read nothing else. Each argument is an SQL expression.
-pub fn read_by_all_of(here: &str, there: &str, now: &str) -> String {
-    let link = |which: &str| {
-        format!("(SELECT 1 FROM shares WHERE conversation = {here} AND NOT expired AND {which} LIMIT 1) IS NOT NULL")
-    };
+fn has_link(here: &str, which: &str) -> String {
+    format!("(SELECT 1 FROM shares WHERE conversation = {here} AND NOT expired AND {which} LIMIT 1) IS NOT NULL")
+}
+
+/// The SQL condition that no stranger can read the conversation `here`, and that each member `r` `reads` something.
+/// A guest, a visitor or an open link is a stranger, who can read nothing else.
+fn among_accounts(here: &str, now: &str, reads: &str) -> String {
     format!(
-        "({there} = {here} OR NOT {strangers} AND (SELECT 1 FROM members r WHERE r.conversation = {here} AND r.expires_at > {now}
-                AND (r.role = 'visitor' OR (SELECT guest FROM users WHERE id = r.user_id) OR NOT {reads}) LIMIT 1) IS NULL
-            AND ((SELECT open FROM conversations WHERE id = {there})
-                OR NOT (SELECT open FROM conversations WHERE id = {here}) AND NOT {any_link}))",
-        strangers = link("(anonymous OR role = 'visitor')"),
-        any_link = link("TRUE"),
-        reads = collaborates(there, "r.user_id", now),
+        "NOT {} AND (SELECT 1 FROM members r WHERE r.conversation = {here} AND r.expires_at > {now}
+            AND (r.role = 'visitor' OR (SELECT guest FROM users WHERE id = r.user_id) OR NOT {reads}) LIMIT 1) IS NULL",
+        has_link(here, "(anonymous OR role = 'visitor')")
     )
+}
+
+/// The SQL condition that everyone who can read the conversation `here`, now or by a link that it has, can read `there`.
+/// Each argument is an SQL expression.
+pub fn read_by_all_of(here: &str, there: &str, now: &str) -> String {
+    format!(
+        "({there} = {here} OR {} AND ((SELECT open FROM conversations WHERE id = {there})
+                OR NOT (SELECT open FROM conversations WHERE id = {here}) AND NOT {}))",
+        among_accounts(here, now, &collaborates(there, "r.user_id", now)),
+        has_link(here, "TRUE"),
+    )
+}
+
+/// The conversations whose published documents a turn in this one may read.
+pub async fn published_within_reach(db: &Db, conversation: Id) -> Result<Vec<Id>> {
+    let text = format!(
+        "SELECT d.conversation FROM documents d WHERE d.published AND {} AND {}",
+        among_accounts("$1", "$2", "TRUE"),
+        is_published("d.conversation")
+    );
+    Ok(sql!(text, conversation, clock::now()).all(db).await?)
 }
 
 /// The conversations that a turn in this one may read. `author` is whoever else has a say in what its agent does, and
@@ -59,9 +79,19 @@ impl Readers {
             Self::One(_) => collaborates(there, own, now),
         }
     }
+
+    pub fn can_read_document(self, own: &str, there: &str, now: &str) -> String {
+        match self {
+            Self::AllOf(_) => {
+                let (as_members, as_accounts) = (read_by_all_of(own, there, now), among_accounts(own, now, "TRUE"));
+                format!("({as_members} OR {} AND {as_accounts})", is_published(there))
+            }
+            Self::One(_) => reads_document(there, own, now),
+        }
+    }
 }
 
-/// A stretch of a message, or of a passage of one of its files.
+/// A stretch of a message, of a passage of one of its files, or at position 0 of a piece of the knowledge document.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Reference {
     pub conversation: i64,
@@ -69,6 +99,12 @@ pub struct Reference {
     pub passage: Option<i64>,
     pub start: usize,
     pub length: usize,
+}
+
+impl Reference {
+    pub fn to_document(conversation: Id, piece: i64, start: usize, length: usize) -> Self {
+        Self { conversation: conversation.0, position: 0, passage: Some(piece), start, length }
+    }
 }
 
 record! {
@@ -83,6 +119,9 @@ record! {
 
 /// The texts as they are now, without those that are gone or that these readers may not read.
 pub async fn quoted(db: &Db, readers: Readers, references: &[Reference]) -> Result<String> {
+    if references.is_empty() {
+        return Ok(String::new());
+    }
     let text = format!(
         "SELECT v.column1, (SELECT title FROM conversations WHERE id = v.column2), COALESCE(p.name, m.author_name),
             m.created_at, COALESCE(p.text, m.content)
@@ -90,19 +129,33 @@ pub async fn quoted(db: &Db, readers: Readers, references: &[Reference]) -> Resu
          WHERE m.conversation = v.column2 AND m.position = v.column3 AND NOT m.deleted AND {}",
         readers.can_read("v.column5", "v.column2", "v.column6")
     );
+    let of_documents = format!(
+        "SELECT v.column1, COALESCE(d.title, c.title), 'a knowledge document', d.updated_at, p.text
+         FROM ({{rows}}) v CROSS JOIN documents d CROSS JOIN conversations c CROSS JOIN document_pieces p
+         WHERE d.conversation = v.column2 AND c.id = v.column2 AND p.conversation = v.column2 AND p.number = v.column4
+            AND p.text <> '' AND {}",
+        readers.can_read_document("v.column5", "v.column2", "v.column6")
+    );
     let row = |(it, index): (&Reference, i64)| {
         args![index, it.conversation, it.position, it.passage, readers.id(), clock::now()]
     };
-    let rows: Vec<_> = references.iter().zip(0..).map(row).collect();
-    let mut found: Vec<Referred> = for_rows(text, rows).all(db).await?;
+    let mut found: Vec<Referred> = Vec::new();
+    for (text, is_document) in [(text, false), (of_documents, true)] {
+        let rows: Vec<_> =
+            references.iter().zip(0..).filter(|(it, _)| (it.position == 0) == is_document).map(row).collect();
+        found.extend(for_rows(text, rows).all::<Referred>(db).await?);
+    }
     found.sort_by_key(|it| it.index);
     let mut out = String::new();
     for Referred { index, title, author, created_at, text } in &found {
         let Reference { conversation, position, start, length, .. } = references[*index as usize];
-        let (link, day) =
-            (cothread_app::paths::message(&Id(conversation).to_string(), position), clock::rfc3339(*created_at));
+        let (id, day) = (Id(conversation).to_string(), clock::rfc3339(*created_at));
+        let link = match position {
+            0 => format!("[{title}]({})", paths::document(&id)),
+            _ => format!("[{title} #{position}]({})", paths::message(&id, position)),
+        };
         let stretch = &text[text.floor_char_boundary(start)..text.floor_char_boundary(start + length)];
-        out += &format!("\n\n[{title} #{position}]({link}), {author}, {day:.10}:\n{stretch}");
+        out += &format!("\n\n{link}, {author}, {day:.10}:\n{stretch}");
     }
     if found.len() < references.len() {
         out += "\n\n[Some results are no longer available here.]";

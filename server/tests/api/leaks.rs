@@ -138,7 +138,7 @@ impl Story {
     }
 
     async fn write_together(&mut self, chat: &Chat) {
-        for name in ["draft", "notes"] {
+        for name in ["draft", "notes", "document"] {
             chat.client.send(Method::PUT, &chat.path("/presence/page"), json!({"text": name})).await.ok();
             chat.post(&format!("/texts/{name}/updates"), json!({"update": typed(&self.wording().1).0})).await.ok();
         }
@@ -283,6 +283,7 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
                 "events" => vec!["?after=0&html=true&sidebar=true".into()],
                 "search" => vec!["?q=note".into(), format!("?q=note&conversation={}", owner.id)],
                 "export" => ["json", "markdown", "html"].map(|format| format!("?format={format}")).into(),
+                "documents" => vec![String::new(), "?q=note".into()],
                 "users" => vec!["?q=".into()],
                 _ => vec![String::new()],
             };
@@ -297,7 +298,7 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
             "position" => vec!["1".into(), last.to_string()],
             "file" => story.files.iter().map(|(id, ..)| id.clone()).collect(),
             "number" => vec!["0".into()],
-            "name" => vec!["draft".into(), "notes".into()],
+            "name" => vec!["draft".into(), "notes".into(), "document".into()],
             _ => panic!("there are no values for {{{name}}} in {path}"),
         };
         unfilled.extend(values.iter().map(|value| format!("{start}{value}{end}")));
@@ -363,6 +364,7 @@ on_both_stores! {
 
             let (conversation, learnt) = (i64::from_str_radix(&owner.id, 16).unwrap(), story.marker());
             server.execute(&format!("INSERT INTO learnings VALUES ({seed}, 1, NULL, {conversation}, 1, '{learnt}', 0)")).await;
+            assert!(owner.build().await.contains("zq"));
             ada.indexed().await;
             let ((may, must), addresses) = (story.visible().await, addresses(&story, &link).await);
             for (visitor, is_outsider) in [(&account.client, false), (&guest.client, true), (&link.holder, true)] {

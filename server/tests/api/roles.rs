@@ -50,6 +50,8 @@ const WRITERS: Expected = [YES, YES, YES, YES, 403, 403, 403, 401, 404, 404, 401
 const WRITING_ACCOUNTS: Expected = [YES, YES, YES, 403, 403, 403, 403, 401, 404, 404, 401];
 /// What was learnt in the conversation.
 const LEARNT: Expected = [YES, YES, YES, 403, YES, 404, 403, 401, 404, 404, 401];
+const DOCUMENT: Expected = [YES, YES, YES, YES, YES, 404, 404, 401, 404, 404, 401];
+const DOCUMENT_OWNER: Expected = [YES, 403, 403, 403, 403, 404, 404, 401, 404, 404, 401];
 const OWNER: Expected = [YES, 403, 403, 403, 403, 403, 403, 401, 404, 404, 401];
 const TRASH: Expected = [YES, 404, 404, 403, 404, 404, 403, 401, 404, 404, 401];
 /// The strangers present a link that was revoked.
@@ -184,6 +186,17 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("POST C/attachments?name=a.txt", WRITERS, "bytes"),
     ("GET C/attachments/{file}", READERS, ""),
     ("GET C/attachments/{file}/text", COLLABORATORS, ""),
+    ("GET /archive-settings", ADMINS, ""),
+    ("PUT /archive-settings", ADMINS, r#"{"idle_days": 30}"#),
+    ("GET /documents", CALLERS, ""),
+    ("GET /documents/export", CALLERS, ""),
+    ("GET /document-builds", ACCOUNTS, ""),
+    ("POST /document-builds", ACCOUNTS, r#"{"conversation_ids": []}"#),
+    ("GET /documents/{id}", DOCUMENT, ""),
+    ("GET /documents/{id}/export", DOCUMENT, ""),
+    ("PATCH /documents/{id}", DOCUMENT_OWNER, r#"{"published": true}"#),
+    ("DELETE /documents/{id}", DOCUMENT_OWNER, ""),
+    ("POST C/document", WRITING_ACCOUNTS, ""),
     ("GET /shares", ACCOUNTS, ""),
     ("GET C/shares", OWNER, ""),
     ("POST C/shares", OWNER, r#"{"role": "collaborator"}"#),
@@ -211,6 +224,9 @@ const PAGES: &[(&str, Expected)] = &[
     ("/c/{id}", READERS_PAGE),
     ("/c/{id}/m/{position}", READERS_PAGE),
     ("/inbox", CALLERS_PAGE),
+    ("/library", CALLERS_PAGE),
+    ("/library/{id}", [YES, YES, YES, YES, YES, 404, 404, 303, 404, 404, 303]),
+    ("/settings/archiving", ADMINS_PAGE),
     ("/import", ACCOUNTS_PAGE),
     ("/agents", ACCOUNTS_PAGE),
     ("/agents/skills", ACCOUNTS_PAGE),
@@ -301,6 +317,10 @@ impl<'a> Scene<'a> {
         let (conversation, unique) = (i64::from_str_radix(&self.chat.id, 16).unwrap(), rand::random::<u32>());
         match (area, name) {
             ("conversations" | "c", "id") => self.chat.id.clone(),
+            ("documents" | "library", "id") => {
+                self.chat.build().await;
+                self.chat.id.clone()
+            }
             ("trash", "id") => {
                 self.chat.delete("").await;
                 self.chat.id.clone()

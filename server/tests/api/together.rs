@@ -27,7 +27,7 @@ fn decode(base64: &str) -> Vec<u8> {
 }
 
 /// One person's copy of a shared text.
-struct Writer {
+pub struct Writer {
     chat: Chat,
     path: String,
     doc: Doc,
@@ -36,7 +36,7 @@ struct Writer {
 }
 
 impl Writer {
-    fn new(chat: &Chat, name: &str) -> Self {
+    pub fn new(chat: &Chat, name: &str) -> Self {
         Self::numbered(chat, name, rand::random::<u32>().into())
     }
 
@@ -52,12 +52,12 @@ impl Writer {
         }
     }
 
-    fn content(&self) -> String {
+    pub fn content(&self) -> String {
         self.text.get_string(&self.doc.transact())
     }
 
     /// Counts in characters, and returns the update.
-    fn splice(&self, start: usize, removed: usize, inserted: &str) -> Vec<u8> {
+    pub fn splice(&self, start: usize, removed: usize, inserted: &str) -> Vec<u8> {
         let content = self.content();
         let offset = |count| content.chars().take(count).map(char::len_utf16).sum::<usize>() as u32;
         let mut edit = self.doc.transact_mut();
@@ -66,7 +66,7 @@ impl Writer {
         edit.encode_update_v1()
     }
 
-    fn append(&self, inserted: &str) -> Vec<u8> {
+    pub fn append(&self, inserted: &str) -> Vec<u8> {
         self.splice(self.content().chars().count(), 0, inserted)
     }
 
@@ -91,7 +91,7 @@ impl Writer {
         StateVector::decode_v1(&decode(&text(&synced["state_vector"]))).unwrap()
     }
 
-    async fn sync(&mut self) {
+    pub async fn sync(&mut self) {
         let known = self.pull().await;
         let missing = self.doc.transact().encode_diff_v1(&known);
         self.post(missing).await.ok();

@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod client;
 pub mod clock;
+pub mod documents;
 pub mod memory;
 pub mod model;
 pub mod postgres;

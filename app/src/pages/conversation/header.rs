@@ -2,7 +2,7 @@
 
 use icondata_core::Icon;
 use icondata_lu::{
-    LuArchive, LuArchiveRestore, LuDownload, LuFlag, LuGitFork, LuListChecks, LuLock, LuLockOpen, LuLogOut,
+    LuArchive, LuArchiveRestore, LuBookOpen, LuDownload, LuFlag, LuGitFork, LuListChecks, LuLock, LuLockOpen, LuLogOut,
     LuPanelRight, LuTag, LuTrash2, LuUserPlus, LuUsers,
 };
 use leptos::prelude::*;
@@ -11,8 +11,10 @@ use super::Overlay;
 use super::panel::Tab;
 use super::session::Session;
 use crate::boot::is_guest;
+use crate::pages::library::open_document;
 use crate::pages::workspace::{Managing, pin_action};
 use crate::paths;
+use crate::texts::library::library;
 use crate::texts::{equipment, fill, memory, review, sharing, texts, title_or_default, transfer};
 use crate::widgets::{Item, button, icon, item, menu};
 use crate::wire::{ConversationFields, Role};
@@ -62,6 +64,7 @@ fn more(session: Session) -> Vec<Option<Item>> {
         item(LuListChecks, memory().catch_up, move || session.panel.set(Some(Tab::CatchUp))),
         item(LuTag, t.edit_tags, manage(Managing::Tag(now.clone()))).filter(|_| owns || !now.locked),
         item(picture, label, pin),
+        item(LuBookOpen, library().knowledge_document, move || open_document(session.workspace, session.id())),
         item(LuDownload, transfer().export, manage(Managing::Export(now.clone()))),
         item(LuFlag, equipment().end, move || session.overlay.set(Some(Overlay::End)))
             .filter(|_| !now.locked && !is_guest()),
@@ -86,7 +89,9 @@ pub fn banners(session: Session) -> AnyView {
     });
     let unarchive = move || session.change(ConversationFields { archived: Some(false), ..Default::default() });
     let unarchive = session.is_owner().then(|| button("link", t.unarchive, unarchive));
-    (origin, conversation.archived.then(|| banner(LuArchive, t.is_archived.into_any(), unarchive))).into_any()
+    let document = button("link", library().open_document, move || open_document(session.workspace, session.id()));
+    let actions = Some((document, unarchive).into_any());
+    (origin, conversation.archived.then(|| banner(LuArchive, t.is_archived.into_any(), actions))).into_any()
 }
 
 /// Stands in for the composer.

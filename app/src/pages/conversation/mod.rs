@@ -26,6 +26,8 @@ use leptos::ev::DragEvent;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use session::Session;
+pub use share::outside_replies;
+pub use together::Desk;
 
 use super::composer::Extras;
 use super::excerpt;

@@ -29,15 +29,20 @@ pub fn list(hits: &[Hit], chosen: RwSignal<usize>, go: Callback<Hit>) -> AnyView
     view! { <div id="hits" role="listbox" aria-label=search().results>{groups}</div> }.into_any()
 }
 
-fn option(index: usize, hit: Hit, chosen: RwSignal<usize>, go: Callback<Hit>) -> AnyView {
+pub fn snippet(text: &str, highlights: &[[u32; 2]]) -> AnyView {
     let (mut pieces, mut from) = (Vec::new(), 0);
-    for [start, end] in hit.highlights.iter().map(|range| range.map(|offset| offset as usize)) {
-        if let Some((before, matched)) = hit.snippet.get(from..start).zip(hit.snippet.get(start..end)) {
+    for [start, end] in highlights.iter().map(|range| range.map(|offset| offset as usize)) {
+        if let Some((before, matched)) = text.get(from..start).zip(text.get(start..end)) {
             pieces.push(view! { {before.to_owned()}<mark>{matched.to_owned()}</mark> });
             from = end;
         }
     }
-    let (t, rest, opened) = (search(), hit.snippet[from..].to_owned(), hit.clone());
+    let rest = text[from..].to_owned();
+    view! { <p class="snippet">{pieces}{rest}</p> }.into_any()
+}
+
+fn option(index: usize, hit: Hit, chosen: RwSignal<usize>, go: Callback<Hit>) -> AnyView {
+    let (t, snippet, opened) = (search(), snippet(&hit.snippet, &hit.highlights), hit.clone());
     let kind = match hit.kind {
         HitKind::Human | HitKind::Agent => "",
         HitKind::Summary => t.summary,
@@ -56,7 +61,7 @@ fn option(index: usize, hit: Hit, chosen: RwSignal<usize>, go: Callback<Hit>) ->
             on:click=move |_| go.run(opened.clone())
         >
             <p class="hit-head"><small inner_html=kind></small><span>{hit.author}</span>{time(hit.created_at)}</p>
-            <p class="snippet">{pieces}{rest}</p>
+            {snippet}
         </div>
     }
     .into_any()

@@ -6,6 +6,7 @@ mod related;
 
 use filters::Filters;
 use gloo_timers::future::TimeoutFuture;
+pub use hits::snippet;
 use icondata_lu::{LuInfo, LuSearch};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;

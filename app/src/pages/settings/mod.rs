@@ -1,6 +1,7 @@
 //! The settings pages.
 
 mod account;
+mod archiving;
 mod connection_form;
 mod connections;
 mod models;
@@ -12,6 +13,7 @@ mod tools;
 mod usage;
 
 pub use account::{account, language_choice};
+pub use archiving::archiving;
 pub use connections::connections;
 use leptos::prelude::*;
 pub use models::models;
@@ -37,6 +39,7 @@ fn frame(title: &'static str, content: AnyView) -> AnyView {
     ];
     if is_admin() {
         tabs.extend([(paths::MODELS, t.models), (paths::TOOLS, a.tools), (paths::PEOPLE, t.people)]);
+        tabs.push((paths::ARCHIVING, texts::library::library().archiving));
     }
     tabbed(t.settings, &tabs, title, content)
 }

@@ -29,6 +29,7 @@ pub fn sidebar(workspace: Workspace, open: Memo<Option<String>>) -> AnyView {
             <button type="button" class="row" aria-keyshortcuts="Control+K" on:click=move |_| workspace.searching.set(true)>
                 {icon(LuSearch)}<span>{t.search}</span><kbd aria-hidden="true">"Ctrl K"</kbd>
             </button>
+            {row(paths::LIBRARY, icondata_lu::LuLibrary, crate::texts::library::library().library)}
             {row(paths::AGENTS, LuBot, agent_pages().agents)}
             {row(paths::IMPORT, LuUpload, t.import)}
             {loaded(load(PAGE), api::Error::line, move |first| lists(workspace, open, first))}

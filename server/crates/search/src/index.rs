@@ -4,7 +4,7 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockWriteGuard};
 use crate::recall::Recall;
 use crate::vectors::{self, VectorStore};
 use crate::words::{QueryTerms, Segment, WordScores, WordStore};
-use crate::{Embedder, Entry, Hit, Key, Query, QueryVector, Question, Result, Scope, ranking, related};
+use crate::{Embedder, Entry, Hit, Key, Kind, Query, QueryVector, Question, Result, Scope, ranking, related};
 
 /// Opens the index in `dir`, which must hold nothing else.
 ///
@@ -55,6 +55,11 @@ impl Index {
     /// A later correction comes just before what it corrects. Blocks.
     pub fn recall(&self, question: &Question, embedder: Option<&Embedder>) -> Result<Vec<i64>> {
         Recall { question, segments: &self.segments(), vectors: &self.0.vectors, embedder }.positions()
+    }
+
+    /// The entries of one kind, from anywhere in the question's scope, that surely bear on it, best first. Blocks.
+    pub fn recall_entries(&self, question: &Question, kind: Kind, embedder: Option<&Embedder>) -> Result<Vec<Key>> {
+        Recall { question, segments: &self.segments(), vectors: &self.0.vectors, embedder }.entries(kind)
     }
 
     /// The conversations in scope that are most like this one, with their likeness, best first. `None` if it has no

@@ -12,6 +12,8 @@ use crate::{Embedder, Filter, Key, Kind, Mode, Query, Result, Scope};
 /// Nothing is recalled unless some message's evidence reaches this. Lower finds more distant paraphrases, and answers
 /// more unrelated questions with noise.
 const RELEVANT: f32 = 0.42;
+/// What each text from another conversation needs. There are many more of those to resemble a question by chance.
+const RELEVANT_FROM_AFAR: f32 = 0.7;
 /// Nor is a message that scores less than this share of the best.
 const WORTH_ADDING: f32 = 0.4;
 /// What is left of the score of a message that asks, since it is the answer that the model needs.
@@ -36,7 +38,7 @@ pub struct Question<'a> {
     pub text: &'a str,
     /// The exchange before it.
     pub earlier: &'a str,
-    /// One conversation.
+    /// For messages, one conversation.
     pub scope: &'a Scope,
     /// Only positions below this are recalled.
     pub before: i64,
@@ -74,11 +76,29 @@ impl Recall<'_> {
         Ok(positions)
     }
 
-    /// The hits, best first, each after its corrections.
-    fn search(&self, words: &str, meaning: &str) -> Result<Vec<Vec<i64>>> {
+    /// The entries of one kind that bear on the question itself, best first.
+    pub fn entries(&self, kind: Kind) -> Result<Vec<Key>> {
+        let Question { text, limit, .. } = *self.question;
+        if !Needs::of(text).itself {
+            return Ok(Vec::new());
+        }
+        let sure = |hits: Vec<Ranked>, _: &WordScores| {
+            hits.iter().filter(|hit| evidence(hit) >= RELEVANT_FROM_AFAR).take(limit).map(|it| it.hit.key).collect()
+        };
+        self.ranked(text, text, vec![kind], sure)
+    }
+
+    /// Gives `choose` the matches, best first.
+    fn ranked<T>(
+        &self,
+        words: &str,
+        meaning: &str,
+        kinds: Vec<Kind>,
+        choose: impl FnOnce(Vec<Ranked>, &WordScores) -> T,
+    ) -> Result<T> {
         let Question { scope, before, limit, .. } = *self.question;
         let text = &cues::subject_of(words);
-        let filter = &Filter { kinds: vec![Kind::Human, Kind::Agent], before: Some(before), ..Filter::default() };
+        let filter = &Filter { kinds, before: Some(before), ..Filter::default() };
         let synonyms = &self.embedder.map(|embedder| embedder.synonyms(text)).unwrap_or_default();
         let query = Query { text, synonyms, scope, filter, mode: Mode::Hybrid, limit: limit.saturating_mul(2) };
         let words = WordScores::new(self.segments, &query, &QueryTerms::of_prose(text))?;
@@ -86,10 +106,17 @@ impl Recall<'_> {
             let vector = self.embedder.filter(|_| words.allows_any())?.query(meaning);
             vector.inspect_err(|error| tracing::warn!("recall went by word alone. {error}")).ok()
         };
-        let mut hits = ranking::rank(&query, &words, self.vectors, vector)?;
+        Ok(choose(ranking::rank(&query, &words, self.vectors, vector)?, &words))
+    }
 
+    fn search(&self, words: &str, meaning: &str) -> Result<Vec<Vec<i64>>> {
+        self.ranked(words, meaning, vec![Kind::Human, Kind::Agent], |hits, words| self.with_corrections(hits, words))
+    }
+
+    /// The hits, best first, each after its corrections.
+    fn with_corrections(&self, mut hits: Vec<Ranked>, words: &WordScores) -> Vec<Vec<i64>> {
         if !hits.iter().any(|hit| evidence(hit) >= RELEVANT) {
-            return Ok(Vec::new());
+            return Vec::new();
         }
         let least = WORTH_ADDING * hits[0].hit.score;
         hits.retain(|ranked| ranked.hit.score >= least);
@@ -104,7 +131,7 @@ impl Recall<'_> {
             group.push(ranked.hit.key.position);
             group
         };
-        Ok(hits.iter().enumerate().map(group).collect())
+        hits.iter().enumerate().map(group).collect()
     }
 }
 

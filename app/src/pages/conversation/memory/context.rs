@@ -41,6 +41,7 @@ fn layers(context: ReplyContext) -> AnyView {
         let name = match parts[0].layer {
             Layer::Instructions => t.instructions,
             Layer::Learnt => t.learnt,
+            Layer::Documents => t.documents,
             Layer::Files => t.files,
             Layer::Summary => t.summary,
             Layer::Extract => t.extract,

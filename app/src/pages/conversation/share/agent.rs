@@ -10,15 +10,15 @@ use crate::widgets::{Task, check, form, notice};
 use crate::wire::{EquipmentFields, Positions};
 use crate::{api, paths};
 
-pub fn outside_replies(session: Session, dismiss: Callback<()>) -> AnyView {
+pub fn outside_replies(conversation: String, dismiss: Callback<()>) -> AnyView {
     let (task, positions) = (Task::default(), RwSignal::new(Vec::new()));
-    let listed = api::get::<Positions>(&session.path("outside-replies"));
+    let listed = api::get::<Positions>(&format!("/conversations/{conversation}/outside-replies"));
     task.run(async move { listed.await.map(|listed| drop(positions.try_set(listed.items))) });
     let link = move |position| {
-        view! { " "<a href=paths::message(&session.id(), position) on:click=move |_| dismiss.run(())>{format!("#{position}")}</a> }
+        view! { " "<a href=paths::message(&conversation, position) on:click=move |_| dismiss.run(())>{format!("#{position}")}</a> }
     };
     let warning = move || {
-        let links = Some(positions.get()).filter(|all| !all.is_empty())?.into_iter().map(link).collect_view();
+        let links = Some(positions.get()).filter(|all| !all.is_empty())?.into_iter().map(&link).collect_view();
         Some(view! { <div class="outside">{notice(LuInfo, (equipment().outside_replies, links).into_any())}</div> })
     };
     (warning, task.error_line()).into_any()

@@ -6,6 +6,7 @@ mod people;
 mod picker;
 mod terms;
 
+pub use agent::outside_replies;
 pub use excerpt::excerpt_dialog;
 use icondata_lu::LuInfo;
 use leptos::prelude::*;
@@ -26,7 +27,7 @@ pub fn share_dialog(session: Session, dismiss: Callback<()>) -> AnyView {
     let content = move || match owns.get() {
         true => untrack(|| {
             vec![
-                agent::outside_replies(session, dismiss),
+                agent::outside_replies(session.id(), dismiss),
                 people::adding(session, shares),
                 people::list(session, shares),
                 link_section(session, shares),

@@ -1,6 +1,7 @@
 //! Presence, the shared draft and the notes.
 
 mod attendance;
+mod desk;
 mod draft;
 mod module;
 mod pad;
@@ -8,6 +9,7 @@ mod people;
 mod sheet;
 
 use attendance::Attendance;
+pub use desk::Desk;
 use leptos::prelude::*;
 use pad::Pad;
 
@@ -55,8 +57,7 @@ impl Together {
         match event {
             Event::Presence(presence) => attendance.hear(presence.clone()),
             Event::Written(written) => {
-                let pad = if written.text == TextName::Draft { draft } else { notes };
-                pad.editor().inspect(|editor| editor.hear(written.version as f64, &written.update));
+                [draft, notes].into_iter().for_each(|pad| pad.take(written));
             }
             Event::Message(message) if message.is_by(&my_id()) => attendance.stopped_typing(),
             Event::Ready {} => {

@@ -12,7 +12,7 @@ use crate::api;
 use crate::browser::{self, storage};
 use crate::texts::together::together;
 use crate::widgets::{Task, hue, set_if_changed};
-use crate::wire::{MAX_SHARED_TEXT_LENGTH, TextName};
+use crate::wire::{MAX_SHARED_TEXT_LENGTH, TextName, Written};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Status {
@@ -75,6 +75,13 @@ impl Pad {
             editor.show_cursors(&serde_json::to_string(&cursors).unwrap_or_default());
             editor.lock(locked.get());
         });
+    }
+
+    /// Takes a change, if it is to this text.
+    pub fn take(self, written: &Written) {
+        if let Some(editor) = self.editor().filter(|_| written.text == self.name) {
+            editor.hear(written.version as f64, &written.update);
+        }
     }
 
     /// For when updates may have been missed. It also delivers what an earlier visit left unsent.

@@ -61,6 +61,7 @@ pub fn company(pad: Pad) -> AnyView {
     let is_here: fn(&Whereabouts) -> bool = match pad.name {
         TextName::Draft => |at| at.text == Some(TextName::Draft),
         TextName::Notes => |at| at.text == Some(TextName::Notes),
+        TextName::Document => |at| at.text == Some(TextName::Document),
     };
     let company = sentence(pad.attendance, is_here, together().with, together().with);
     view! { <span class="pad-company" role="status">{move || company.get()}</span> }.into_any()
