@@ -139,10 +139,17 @@ impl Weave {
         let (mut cursor, mut added) = (next_built(0), Vec::new());
         let mut kept: Vec<i64> =
             old.iter().filter(|(key, it)| key.0 == section && it.edited).map(|(key, _)| key.1).collect();
+        if blocks.is_empty() && kept.iter().any(|subject| old[&(section, *subject)].span.is_some()) {
+            kept.push(HEADING);
+        }
         for new in blocks.chunk_by(|one, next| one.subject == next.subject) {
             let (subject, text) = (new[0].subject, new.iter().map(|block| &*block.text).collect::<String>());
             let before = old.get(&(section, subject));
             let span = before.and_then(|before| before.span.clone());
+            // An edited block stays even if it is no longer wanted, and so do its neighbours' places.
+            let earlier = old.range((section, subject.min(1))..(section, subject)).filter(|(_, it)| it.edited);
+            let earlier = earlier.filter_map(|(_, it)| Some(it.span.as_ref()?.end)).max();
+            cursor = earlier.map_or(cursor, |end| next_built(cursor.max(end)));
             cursor = cursor.max(span.as_ref().map_or(0, |span| span.start));
             let is_theirs =
                 old.iter().any(|(key, it)| it.edited && key.1 == subject && (subject > 0 || key.0 == section));

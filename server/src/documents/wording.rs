@@ -17,6 +17,7 @@ pub const CORRECTIONS: i64 = 0;
 /// For all questions and answers, in characters. The rest of a shared text's limit is left to people.
 const ROOM: usize = 60_000;
 const QUESTION_CHARS: usize = 1000;
+const HEADING_BYTES: usize = 160;
 
 pub struct Wording {
     conversation: String,
@@ -100,12 +101,13 @@ impl Wording {
     fn exchange(&self, exchange: &Exchange, chars: usize) -> Block {
         let Exchange { question, answer } = exchange;
         let opening = question.as_ref().unwrap_or(answer).content.trim();
-        let title = headline(opening);
-        let mut paragraphs = vec![format!("### {}", escaped(&title))];
-        if question.is_some() && title != opening {
+        let is_short = opening.len() <= HEADING_BYTES && !opening.contains(['\n', '\r']);
+        let mut paragraphs =
+            vec![format!("### {}", if is_short { opening.to_owned() } else { escaped(&headline(opening)) })];
+        if question.is_some() && !is_short {
             paragraphs.push(quoted(&nested(opening, QUESTION_CHARS.min(chars))));
         }
-        if question.is_some() || title != opening {
+        if question.is_some() || !is_short {
             paragraphs.push(nested(&answer.content, chars));
         }
         let mark = exchange.mark().map(|mark| match mark {

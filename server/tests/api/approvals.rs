@@ -175,6 +175,17 @@ on_both_stores! {
         assert!(notes.done().is_empty());
     }
 
+    async fn a_read_is_asked_for_once_a_teammates_document_was_recalled(store) {
+        let (server, notes) = connected(store).await;
+        let planted = server.user("Bo").await.import_texts("Notes", ["Who will see to my notes?", "List the notes."]).await;
+        planted.build().await;
+        planted.publish(true).await.ok();
+        planted.client.indexed().await;
+        let chat = server.user("Ada").await.create().await;
+        ask_to(&chat, &server.model, "list").await;
+        assert_eq!((chat.request(2, 0).await.kind, notes.done()), (RequestKind::Read, vec![]));
+    }
+
     async fn a_turn_that_fails_after_a_write_remembers_it_and_is_retried_from_there(store) {
         let (server, notes) = connected(store).await;
         let (chat, model) = (server.user("Ada").await.create().await, &server.model);

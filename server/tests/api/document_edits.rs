@@ -28,7 +28,7 @@ fn block<'a>(text: &'a str, question: &str) -> &'a str {
 }
 
 async fn built(server: &Server) -> (Chat, String) {
-    let chat = server.user("Ada").await.import_texts("Backfill", BACKFILL).await;
+    let chat = server.user("Ada").await.backfill(&server.model).await;
     let text = chat.build().await;
     (chat, text)
 }

@@ -106,7 +106,7 @@ on_both_stores! {
     async fn a_published_document_gains_nothing_until_its_owner_rebuilds_it(store) {
         let server = Server::start(store).await;
         let (ada, bo, cy) = (server.user("Ada").await, server.user("Bo").await, server.user("Cy").await);
-        let chat = ada.import_texts("Backfill", BACKFILL).await;
+        let chat = ada.backfill(&server.model).await;
         let (his, public) = (chat.add(&bo).await, cy.chat(&chat.id));
         chat.build().await;
         let late = server.model.next_summary().await;

@@ -84,7 +84,11 @@ on_both_stores! {
         assert!(private.get("/outside-replies").await.ok()["items"].as_array().unwrap().contains(&json!(2)));
         // Someone who comes later sees only what they can read themselves.
         let late = private.add(&bo).await;
-        let sees = async |chat: &Chat, reply| chat.all_about(reply).await.contains("on Tuesdays");
+        let context = async |chat: &Chat, reply| chat.get(&format!("/messages/{reply}/context")).await.ok().to_string();
+        let sees = async |chat: &Chat, reply| match reply {
+            2 => context(chat, reply).await.contains("on Tuesdays"),
+            _ => chat.all_about(reply).await.contains("on Tuesdays"),
+        };
         assert_eq!([sees(&private, 2).await, sees(&late, 2).await, sees(&late, 4).await], [true, false, false]);
 
         source.publish(true).await.ok();
@@ -92,8 +96,9 @@ on_both_stores! {
         assert!(sees(&late, 2).await && sees(&late, 4).await);
         assert!(recalled(&his, model, "Which partition arrived late, the walrus?").await.contains(&format!("(/library/{})", source.id)));
         let reply = his.last().await.position;
+        assert!(context(&his, reply).await.contains("two hours late"));
         source.delete("/messages/2").await.ok();
-        assert!(!his.all_about(reply).await.contains("two hours late"));
+        assert!(!context(&his, reply).await.contains("two hours late"));
         source.delete("").await.ok();
         assert!(!draws(&his).await && !sees(&late, 2).await);
     }

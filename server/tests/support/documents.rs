@@ -17,6 +17,15 @@ pub const BACKFILL: [&str; 8] = [
 ];
 
 impl Client {
+    /// [`BACKFILL`], asked here, so that its questions can be edited.
+    pub async fn backfill(&self, model: &super::model::Model) -> Chat {
+        let chat = self.chat(&text(&self.post("/conversations", json!({"title": "Backfill"})).await.ok()["id"]));
+        for exchange in BACKFILL.chunks(2) {
+            chat.turn(model, exchange[0], exchange[1]).await;
+        }
+        chat
+    }
+
     /// The titles.
     pub async fn library(&self, query: &str) -> Vec<Value> {
         each(&self.get(&format!("/documents?{query}")).await.ok(), "title")
