@@ -19,7 +19,7 @@ const MOST_MARKED: i64 = 40;
 const MOST_UNMARKED: usize = 20;
 /// Of a longer conversation, an even sample is looked at.
 const CANDIDATES: i64 = 400;
-/// What is loaded of a chosen message.
+/// What is loaded of a chosen message. Less is shown, so that a cut can be told.
 pub const MOST_CHARS: usize = 6000;
 
 static SMALL_TALK: LazyLock<Regex> = LazyLock::new(|| {

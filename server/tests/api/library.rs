@@ -1,6 +1,6 @@
 //! Searching and exporting documents, and what agents get of them.
 
-use cothread_app::wire::Layer;
+use cothread_app::wire::{Layer, ReplyContext};
 use serde_json::json;
 
 use crate::exports::unzipped;
@@ -12,8 +12,16 @@ use crate::support::sharing::typed;
 
 /// What a turn is given from documents.
 async fn recalled(chat: &Chat, model: &Model, question: &str) -> String {
-    let parts = chat.turn(model, question, "So it is.").await.messages.into_iter();
-    parts.filter(|part| part.layer == Layer::Documents).map(|part| part.content).collect()
+    let sent = chat.told(model, question).await;
+    let context = chat.get(&format!("/messages/{}/context", chat.last().await.position)).await.ok();
+    let parts = serde_json::from_value::<ReplyContext>(context).unwrap().messages.into_iter();
+    let passages: String = parts.filter(|part| part.layer == Layer::Documents).map(|part| part.content).collect();
+    assert!(if passages.is_empty() {
+        !sent.contains("[From the team's")
+    } else {
+        sent.contains(&json!(passages).to_string())
+    });
+    passages
 }
 
 async fn add_to(chat: &Chat, words: &str) {
@@ -33,7 +41,7 @@ async fn documents_are_found_and_recalled_by_meaning() {
         assert_eq!(ada.library("q=invoicing+datastore").await[0], "Storage");
         assert_eq!(ada.library("q=夜间任务失败的原因").await[0], "Backfill");
         let (chat, model) = (ada.create().await, &server.model);
-        assert!(recalled(&chat, model, "What database do we use for invoicing?").await.contains("PostgreSQL"));
+        assert!(recalled(&chat, model, "What database was chosen for billing?").await.contains("PostgreSQL"));
         for unrelated in ["What is the boiling point of mercury?", "Thanks!", "Write a poem about my job."] {
             assert_eq!(recalled(&chat, model, unrelated).await, "");
         }

@@ -13,7 +13,7 @@ use crate::{Embedder, Filter, Key, Kind, Mode, Query, Result, Scope};
 /// more unrelated questions with noise.
 const RELEVANT: f32 = 0.42;
 /// What each text from another conversation needs. There are many more of those to resemble a question by chance.
-const RELEVANT_FROM_AFAR: f32 = 0.7;
+const RELEVANT_FROM_AFAR: f32 = 0.85;
 /// Nor is a message that scores less than this share of the best.
 const WORTH_ADDING: f32 = 0.4;
 /// What is left of the score of a message that asks, since it is the answer that the model needs.
