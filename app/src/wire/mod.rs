@@ -16,6 +16,7 @@ mod app;
 mod connection;
 mod context;
 mod conversation;
+mod document;
 mod event;
 mod inbox;
 mod message;
@@ -36,6 +37,7 @@ pub use app::*;
 pub use connection::*;
 pub use context::*;
 pub use conversation::*;
+pub use document::*;
 pub use event::*;
 pub use inbox::*;
 pub use message::*;
@@ -69,7 +71,7 @@ wire! {
         pub code: String,
     }
 
-    /// Bytes done out of a total.
+    /// Bytes or items done, out of a total.
     #[derive(Copy)]
     pub struct Progress {
         pub done: u64,

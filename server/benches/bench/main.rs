@@ -2,6 +2,7 @@
 //!
 //! Arguments: the names of the groups to run (all by default), `--postgres`, `--texts FILE` and `--data FOLDER`.
 
+mod documents;
 mod fan_out;
 mod measure;
 mod memory;
@@ -57,7 +58,18 @@ async fn main() {
     }
     if groups.is_empty() {
         groups = [
-            "start", "posts", "open", "turns", "streams", "watchers", "import", "export", "search", "review", "memory",
+            "start",
+            "posts",
+            "open",
+            "turns",
+            "streams",
+            "watchers",
+            "import",
+            "export",
+            "search",
+            "review",
+            "memory",
+            "documents",
             "runs",
         ]
         .map(String::from)
@@ -80,6 +92,7 @@ async fn main() {
             "quality" => quality::quality(&bench, data.as_deref().expect("quality needs --data FOLDER")).await,
             "runs" => runs::runs(&bench).await,
             "memory" => memory::memory(&bench).await,
+            "documents" => documents::documents(&bench).await,
             "review" => review::review(&bench).await,
             _ => panic!("there is no group called {group}"),
         }

@@ -72,7 +72,7 @@ impl Agent {
 
     /// Those other than the asker and the admins who wrote what it is told to do.
     pub fn other_authors(&self, asker: Id) -> Vec<Id> {
-        let owner = self.owner.filter(|owner| !self.by_admin && *owner != asker);
+        let owner = self.untrusted_author(Some(asker));
         owner.into_iter().chain(self.confinement.authors.iter().copied().map(Id)).collect()
     }
 

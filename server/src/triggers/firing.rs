@@ -19,19 +19,24 @@ use crate::viewer::{Caller, collaborates};
 const AT_ONCE: usize = 50;
 const PUT_OFF: Duration = Duration::from_secs(2);
 
-/// Call for each folded tag that a person adds.
+/// Call for each folded tag that an account adds.
 pub async fn tagged(edit: &mut Edit, conversation: Id, tag: &str) -> Result<()> {
-    queue(edit, conversation, Cause::Tagged, "t.tag = $5", tag).await
+    queue(edit, conversation, Cause::Tagged, Some(tag)).await
 }
 
-async fn queue(edit: &mut Edit, conversation: Id, cause: Cause, has_tag: &str, tag: &str) -> Result<()> {
+pub async fn archived(edit: &mut Edit, conversation: Id) -> Result<()> {
+    queue(edit, conversation, Cause::Archived, None).await
+}
+
+async fn queue(edit: &mut Edit, conversation: Id, cause: Cause, added_tag: Option<&str>) -> Result<()> {
     let text = format!(
         "INSERT INTO firings (trigger_id, conversation, seq, due) SELECT t.id, $1, $2, $3 FROM triggers t
-         WHERE t.cause = $4 AND NOT t.paused AND {has_tag} AND {} ON CONFLICT DO NOTHING",
+         WHERE t.cause = $4 AND NOT t.paused AND (t.tag IS NULL OR t.tag = COALESCE($5,
+            (SELECT folded FROM tags WHERE conversation = $1 AND folded = t.tag))) AND {} ON CONFLICT DO NOTHING",
         collaborates("$1", "t.owner", "$3")
     );
     if !edit.is_run(conversation) {
-        sql!(text, conversation, edit.next_seq(conversation), clock::now(), cause, tag).run(&mut edit.tx).await?;
+        sql!(text, conversation, edit.next_seq(conversation), clock::now(), cause, added_tag).run(&mut edit.tx).await?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ mod schedule;
 mod webhook;
 
 use cothread_app::wire::TriggerFields;
-pub use firing::{fire_due, tagged};
+pub use firing::{archived, fire_due, tagged};
 pub use routes::routes;
 
 use crate::db::{Db, Statement, record, sql};
