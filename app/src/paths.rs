@@ -5,6 +5,10 @@ pub const IMPORT: &str = "/import";
 pub const API_REFERENCE: &str = "/api/docs";
 pub const ACCOUNT: &str = "/settings";
 pub const INBOX: &str = "/inbox";
+pub const TODOS: &str = "/todos";
+pub const TODOS_DONE: &str = "/todos/done";
+pub const TODO_RULES: &str = "/todos/rules";
+pub const WEBHOOKS: &str = "/settings/webhooks";
 pub const SHARES: &str = "/settings/shares";
 pub const CONNECTIONS: &str = "/settings/connections";
 pub const USAGE: &str = "/settings/usage";
@@ -44,6 +48,10 @@ pub fn conversation(id: &str) -> String {
 
 pub fn message(id: &str, position: i64) -> String {
     format!("/c/{id}/m/{position}")
+}
+
+pub fn todo(id: &str) -> String {
+    format!("{TODOS}/{id}")
 }
 
 /// The conversation, and the message, that an address names.

@@ -80,7 +80,8 @@ async fn list_notices(
             conversation_id: row.conversation.to_string(),
             title: titles.get(&row.conversation.to_string())?.clone(),
             position: (row.position > 0).then_some(row.position),
-            annotation_id: (row.annotation != Id(0)).then(|| row.annotation.to_string()),
+            annotation_id: (row.annotation != Id(0) && row.kind != NoticeKind::Todo)
+                .then(|| row.annotation.to_string()),
             snippet: one_line(&markdown::plain(&row.start.unwrap_or_default())).chars().take(SNIPPET_CHARS).collect(),
             seen: row.seen,
             created_at: clock::rfc3339(row.created_at),

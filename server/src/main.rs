@@ -3,6 +3,7 @@
 mod accounts;
 mod agents;
 mod annotations;
+mod announcements;
 mod attachments;
 mod cli;
 mod clock;
@@ -43,6 +44,7 @@ mod site;
 mod skills;
 mod summaries;
 mod terminal;
+mod todos;
 mod together;
 mod tool_calls;
 mod tools;
@@ -53,6 +55,7 @@ mod upkeep;
 mod usage;
 mod viewer;
 mod web;
+mod webhooks;
 
 use std::io::IsTerminal;
 

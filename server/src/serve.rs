@@ -60,6 +60,8 @@ pub async fn serve(options: Serve) -> Result<()> {
     let turns = Turns::start(contexts.clone(), Sandboxes::start(data_dir));
     tokio::spawn(crate::readings::keep_indexing(hub.clone()));
     tokio::spawn(crate::learning::keep_learning(contexts.clone()));
+    tokio::spawn(crate::todos::keep_finding(hub.clone(), contexts.search.clone()));
+    tokio::spawn(crate::webhooks::keep_delivering(site.clone()));
     let summaries = Summaries::start(hub.clone(), models.clone());
     let shares = Shares::new(hub.clone());
     let router = web::router(contexts, &turns, summaries, shares.clone());

@@ -100,6 +100,7 @@ async fn purge(mut edit: Edit, id: Id) -> Result<()> {
     sql!("DELETE FROM notices WHERE conversation = $1 AND position = 0", id).run(&mut edit.tx).await?;
     sql!("UPDATE attachments SET expires_at = 0 WHERE conversation = $1", id).run(&mut edit.tx).await?;
     together::erase(&mut edit.tx, id).await?;
+    crate::todos::forget(&mut edit, id, &(1..=i64::MAX)).await?;
     sql!(EMPTY, id).run(&mut edit.tx).await?;
     // Search indexes learn of it from this.
     edit.record(id, Change::Access, 0);

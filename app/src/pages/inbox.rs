@@ -59,8 +59,10 @@ fn entry(workspace: Workspace, notice: Notice) -> AnyView {
         NoticeKind::Invitation => t.invited_you,
         NoticeKind::Handover => t.handed_you,
         NoticeKind::Request => t.waits_for_you,
+        NoticeKind::Todo => crate::texts::todos::todos().gave_you,
     };
     let href = match (notice.position, notice.annotation_id) {
+        _ if notice.kind == NoticeKind::Todo => paths::todo(&id),
         (Some(position), Some(annotation)) => {
             format!("{}?annotation={annotation}", paths::message(&conversation_id, position))
         }

@@ -14,6 +14,7 @@ mod mentions;
 mod search;
 mod settings;
 mod status_bar;
+mod todos;
 mod workspace;
 
 use leptos::prelude::*;
@@ -60,6 +61,11 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("agents/skills") view=agents::skills />
                     <Route path=path!("import") view=import::import />
                     <Route path=path!("inbox") view=inbox::inbox />
+                    <Route path=path!("todos") view=todos::open />
+                    <Route path=path!("todos/done") view=todos::done />
+                    <Route path=path!("todos/rules") view=todos::rules />
+                    <Route path=path!("todos/:id") view=todos::one />
+                    <Route path=path!("settings/webhooks") view=settings::webhooks />
                     <Route path=path!("settings") view=settings::account />
                     <Route path=path!("settings/shares") view=settings::shares />
                     <Route path=path!("settings/connections") view=settings::connections />

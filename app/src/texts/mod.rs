@@ -25,11 +25,13 @@ mod review;
 mod search;
 mod sharing;
 mod table;
+pub mod todos;
 pub mod together;
 pub mod tool_settings;
 mod transfer;
 mod turn;
 pub mod usage;
+pub mod webhooks;
 
 pub use equipment::equipment;
 pub use memory::memory;
@@ -95,6 +97,10 @@ pub fn explain(error: &api::Error) -> String {
         "bad_folding" => "折叠阈值须在 4 到 500 之间，且保留的内容须少于阈值（一轮按两条计）。",
         "no_context" => "这条消息没有模型调用记录。",
         "bad_address" => "地址须以 http:// 或 https:// 开头，且不含用户名和密码。",
+        "has_todo" => "这条消息已有一项未完成的待办，请到“待办”中查看。",
+        "bad_assignee" => "待办只能分配给有账号且能查看相关消息的人。",
+        "tag_taken" => "这个标签已有负责人，请先移除。",
+        "no_events" => "请至少选择一个事件。",
         "key_needed" => "地址已更改，请重新输入密钥。",
         "internal" => "服务器未能完成操作。请重试；原因见服务器日志。",
         "too_large" | "too_long" => return format!("内容超出限制：{detail}"),

@@ -14,6 +14,8 @@ wire! {
         Handover,
         /// A turn of the caller's waits for their approval or authorisation.
         Request,
+        /// A todo was given to the caller. The notice has the todo's id.
+        Todo,
     }
 
     pub struct Notice {

@@ -22,10 +22,12 @@ mod model;
 mod search;
 mod share;
 mod skill;
+mod todo;
 mod together;
 mod tool;
 mod transfer;
 mod usage;
+mod webhook;
 
 pub use account::*;
 pub use agent::*;
@@ -40,10 +42,12 @@ pub use model::*;
 pub use search::*;
 pub use share::*;
 pub use skill::*;
+pub use todo::*;
 pub use together::*;
 pub use tool::*;
 pub use transfer::*;
 pub use usage::*;
+pub use webhook::*;
 
 /// A request signed by the browser's cookie must carry this header to change anything.
 pub const CSRF_HEADER: &str = "x-requested-with";

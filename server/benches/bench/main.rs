@@ -6,6 +6,7 @@ mod fan_out;
 mod measure;
 mod memory;
 mod quality;
+mod recurring;
 mod review;
 mod search;
 mod storage;
@@ -76,6 +77,8 @@ async fn main() {
             "search" => search::search(&bench, &[10_000, 100_000]).await,
             "million" => search::search(&bench, &[1_000_000]).await,
             "quality" => quality::quality(&bench, data.as_deref().expect("quality needs --data FOLDER")).await,
+            "recurring" => recurring::recurring(&bench, data.as_deref().expect("recurring needs --data FOLDER")).await,
+            "todos" => recurring::lists(&bench).await,
             "memory" => memory::memory(&bench).await,
             "review" => review::review(&bench).await,
             _ => panic!("there is no group called {group}"),

@@ -62,14 +62,14 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     listed.map(|entry| entry.unwrap().path()).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-fn sets_under(folder: &Path) -> Vec<PathBuf> {
+pub fn sets_under(folder: &Path) -> Vec<PathBuf> {
     if folder.join("messages.jsonl").is_file() {
         return vec![folder.to_owned()];
     }
     entries(folder).iter().filter(|path| path.is_dir()).flat_map(|path| sets_under(path)).collect()
 }
 
-fn lines<T: for<'a> Deserialize<'a>>(file: &Path) -> Vec<T> {
+pub fn lines<T: for<'a> Deserialize<'a>>(file: &Path) -> Vec<T> {
     std::fs::read_to_string(file).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 

@@ -21,8 +21,12 @@ fn bare(tag: &str) -> &str {
     tag.trim().trim_start_matches(['#', '＃'])
 }
 
+pub fn checked(tag: &str) -> Result<String> {
+    input::label("tag", bare(tag), MAX_TAG_CHARS)
+}
+
 pub fn is_valid(tag: &str) -> bool {
-    input::label("tag", bare(tag), MAX_TAG_CHARS).is_ok()
+    checked(tag).is_ok()
 }
 
 /// `#Data` and `data` are one tag.
@@ -34,7 +38,7 @@ pub async fn set(edit: &mut Edit, conversation: Id, tags: &[String]) -> Result<(
     input::at_most("tags", tags.len(), MAX_TAGS)?;
     let mut distinct = BTreeMap::new();
     for tag in tags {
-        distinct.entry(folded(tag)).or_insert(input::label("tag", bare(tag), MAX_TAG_CHARS)?);
+        distinct.entry(folded(tag)).or_insert(checked(tag)?);
     }
     sql!("DELETE FROM tags WHERE conversation = $1", conversation).run(&mut edit.tx).await?;
     let rows = distinct.into_iter().map(|(folded, name)| args![conversation, folded, name]);

@@ -78,6 +78,7 @@ pub async fn reword(turns: &Turns, conversation: Id, position: i64, content: &st
 pub async fn follow_new_text(edit: &mut Edit, id: Id, position: i64, content: &str, passages: &Passages) -> Result<()> {
     edit.record(id, Change::Text, position);
     titles::follow(edit, id, position, content).await?;
+    crate::todos::follow_edit(edit, id, position).await?;
     drop_stale_quotes(edit, id, &(position..=position), passages).await?;
     learning::forget(&mut edit.tx, id, &(position..=position)).await?;
     withdraw_summaries(edit, id, &(position..=position)).await
@@ -114,6 +115,7 @@ async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &
     learning::forget(&mut edit.tx, conversation, positions).await?;
     context::forget_snapshots(edit, conversation, positions).await?;
     notices::withdraw(edit, conversation, positions, Id(0)).await?;
+    crate::todos::forget(edit, conversation, positions).await?;
     drop_stale_quotes(edit, conversation, positions, &Passages::of("")).await?;
     for (position, question) in erased {
         edit.record(conversation, Change::Text, position);

@@ -79,6 +79,13 @@ impl Search {
         self.embedder.get().filter(|_| *self.meaning.borrow() == Meaning::Ready).cloned()
     }
 
+    /// The model, or `Some(None)` if there is none to wait for. `None` while it is on its way.
+    pub fn settled_embedder(&self) -> Option<Option<Arc<Embedder>>> {
+        self.want_embedder();
+        let is_absent = matches!(*self.meaning.borrow(), Meaning::Off | Meaning::Unavailable { .. });
+        self.embedder.get().cloned().map(Some).or(is_absent.then_some(None))
+    }
+
     /// The state of search by meaning, after a short wait if the model has just begun to load.
     pub(super) async fn settled_meaning(&self) -> Meaning {
         let mut meaning = self.meaning.subscribe();
@@ -174,7 +181,7 @@ fn embed_for_a_stint(embedder: &Embedder, mut waiting: Vec<(i64, Source)>) -> Re
 }
 
 /// On a thread of its own, because a thread's priority can't be raised again.
-async fn at_lowest_priority<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+pub async fn at_lowest_priority<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     let (done, result) = oneshot::channel();
     std::thread::Builder::new().name("embedding".into()).spawn(move || {
         #[cfg(target_os = "linux")]

@@ -19,7 +19,7 @@ use std::sync::atomic::AtomicI64;
 use anyhow::Context;
 use cothread_app::wire::Meaning;
 use cothread_search::{Embedder, Index, Scope};
-pub use embedding::EmbeddingModel;
+pub use embedding::{EmbeddingModel, at_lowest_priority};
 use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 pub use reindex::reindex;

@@ -38,6 +38,8 @@ pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: S
         .merge(exports::routes(hub.site.clone()))
         .merge(tool_calls::routes(hub.site.clone()))
         .merge(inbox::routes(hub.clone()))
+        .merge(crate::todos::routes(hub.clone()))
+        .merge(crate::webhooks::routes(hub.site.clone()))
         .merge(together::routes(turns.clone()))
         .merge(messages::routes(turns.clone()))
         .merge(turns::routes(turns.clone()))

@@ -291,6 +291,7 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
         };
         let values: Vec<String> = match name {
             "id" if start.ends_with("/agents/") => vec![DEFAULT_AGENT.into()],
+            "id" if start.ends_with("/todos/") => vec![owner.client.todos("limit=1").await[0].id.clone()],
             "id" => vec![owner.id.clone()],
             "token" => vec![link.token.clone()],
             "position" if start.starts_with("/api") => (0..=last).map(|position| position.to_string()).collect(),
@@ -363,6 +364,8 @@ on_both_stores! {
 
             let (conversation, learnt) = (i64::from_str_radix(&owner.id, 16).unwrap(), story.marker());
             server.execute(&format!("INSERT INTO learnings VALUES ({seed}, 1, NULL, {conversation}, 1, '{learnt}', 0)")).await;
+            let noted = story.post(&owner, false, None).await;
+            owner.post(&format!("/messages/{noted}/todo"), json!({"note": story.marker()})).await.ok();
             ada.indexed().await;
             let ((may, must), addresses) = (story.visible().await, addresses(&story, &link).await);
             for (visitor, is_outsider) in [(&account.client, false), (&guest.client, true), (&link.holder, true)] {

@@ -51,6 +51,7 @@ mod people;
 mod quotes;
 mod readings;
 mod recall;
+mod recurring;
 mod restarts;
 mod roles;
 mod search;
@@ -62,6 +63,7 @@ mod summaries;
 mod support;
 mod terminal;
 mod terminal_share;
+mod todos;
 mod together;
 mod tokens;
 mod tool_loop;
@@ -69,6 +71,7 @@ mod transcripts;
 mod trash;
 mod turns;
 mod web_tools;
+mod webhooks;
 
 /// Long enough to download a model. It only turns a hang into a failure.
 async fn unless_stuck(test: impl Future<Output = ()>) {

@@ -55,6 +55,8 @@ const TRASH: Expected = [YES, 404, 404, 403, 404, 404, 403, 401, 404, 404, 401];
 /// The strangers present a link that was revoked.
 const HOLDERS: Expected = [YES, YES, YES, YES, YES, YES, YES, YES, 404, 404, 404];
 
+const WEBHOOK: &str = r#"{"url": "http://$SERVICE/hook", "events": ["run.finished"], "enabled": false}"#;
+
 /// The route, who may use it, and a valid body. `C` and `M` stand for a conversation's and a message's address;
 /// `{name=value}` fixes a parameter, and [`Scene::parameter`] gives the others.
 const ROUTES: &[(&str, Expected, &str)] = &[
@@ -114,6 +116,20 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("GET /tags", CALLERS, ""),
     ("GET /inbox", CALLERS, ""),
     ("POST /inbox/seen", CALLERS, "{}"),
+    ("GET /todos", CALLERS, ""),
+    ("GET /todos/{id}", [YES, YES, YES, YES, YES, 404, 404, 401, 404, 404, 401], ""),
+    ("GET /todos/{id}/people", LEARNT, ""),
+    ("PATCH /todos/{id}", LEARNT, r#"{"done": true}"#),
+    ("POST C/messages/{position=2}/todo", COLLABORATORS, "{}"),
+    ("GET /todo-rules", ADMINS, ""),
+    ("PUT /todo-rules", ADMINS, r#"{"enabled": false, "times": 3, "days": 30, "responsible": []}"#),
+    ("GET /webhooks", ACCOUNTS, ""),
+    ("POST /webhooks", ACCOUNTS, WEBHOOK),
+    ("PUT /webhooks/{id}", ACCOUNTS, WEBHOOK),
+    ("POST /webhooks/{id}/secret", ACCOUNTS, ""),
+    ("POST /webhooks/{id}/test", ACCOUNTS, ""),
+    ("POST /webhooks/{id}/retry", ACCOUNTS, ""),
+    ("DELETE /webhooks/{id}", ACCOUNTS, ""),
     ("POST /imports", ACCOUNTS, r#"{"conversation": "Old", "author": "A", "text": "Hello"}"#),
     ("GET /export", ACCOUNTS, ""),
     ("GET /conversations", CALLERS, ""),
@@ -211,6 +227,11 @@ const PAGES: &[(&str, Expected)] = &[
     ("/c/{id}", READERS_PAGE),
     ("/c/{id}/m/{position}", READERS_PAGE),
     ("/inbox", CALLERS_PAGE),
+    ("/todos", CALLERS_PAGE),
+    ("/todos/done", CALLERS_PAGE),
+    ("/todos/rules", [403, 403, 403, 403, 403, 403, 403, 303, 403, YES, 303]),
+    ("/todos/{id}", [YES, YES, YES, YES, YES, 404, 404, 303, 404, 404, 303]),
+    ("/settings/webhooks", ACCOUNTS_PAGE),
     ("/import", ACCOUNTS_PAGE),
     ("/agents", ACCOUNTS_PAGE),
     ("/agents/skills", ACCOUNTS_PAGE),
@@ -332,6 +353,20 @@ impl<'a> Scene<'a> {
                     .await;
                 format!("{unique:016x}")
             }
+            ("todos", "id") => {
+                let (owner, made) = (&self.chat.client, self.chat.act("/messages/1/todo").await.body);
+                match made["id"].as_str() {
+                    Some(id) => id.into(),
+                    None => owner.todos("limit=1").await[0].id.clone(),
+                }
+            }
+            ("webhooks", "id") => match self.person.get("/webhooks").await.body["items"][0]["id"].as_str() {
+                Some(id) => id.into(),
+                None => {
+                    let fields = serde_json::from_str(&WEBHOOK.replace("$SERVICE", service.host())).unwrap();
+                    self.own("/webhooks", fields, UNKNOWN).await
+                }
+            },
             ("invitations", "id") => text(&admin.post("/invitations", json!({})).await.ok()["id"]),
             ("welcome", "token") => {
                 text(&admin.post("/invitations", json!({})).await.ok()["url"]).rsplit('/').next().unwrap().into()

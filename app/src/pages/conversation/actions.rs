@@ -81,6 +81,7 @@ fn more(session: Session, position: i64) -> Vec<Option<Item>> {
         item(LuLayers, if message.attempt > 0 { m.view_context } else { m.context_here }, move || {
             memory::show(session, Some(position))
         }),
+        item(icondata_lu::LuListTodo, texts::todos::todos().make, open(Overlay::Todo(position))).filter(|_| finished),
         item(LuGitFork, t.fork, move || fork(session, position)).filter(|_| finished && !is_guest()),
         item(LuScissors, sharing().share_excerpt, open(Overlay::Excerpt(Some(position)))).filter(|_| said && owns),
         item(LuTrash2, t.delete, open(Overlay::Delete(position))).filter(|_| owns || write && mine),

@@ -19,6 +19,7 @@ mod scroll;
 mod session;
 mod share;
 mod status;
+mod todo;
 mod together;
 mod tools;
 
@@ -44,6 +45,7 @@ enum Overlay {
     Share,
     /// Starts from one message, or from all of them.
     Excerpt(Option<i64>),
+    Todo(i64),
     Delete(i64),
     DeleteAnnotation(i64),
     /// A message's position, and the index of one of its files.
@@ -160,6 +162,7 @@ fn overlay_dialog(session: Session, overlay: Overlay) -> AnyView {
     match overlay {
         Overlay::Share => share::share_dialog(session, dismiss),
         Overlay::Excerpt(from) => share::excerpt_dialog(session, from, dismiss),
+        Overlay::Todo(position) => todo::todo_dialog(session, position, dismiss),
         Overlay::File(position, index) => files::preview(session, position, index, dismiss),
         Overlay::End => {
             let e = texts::equipment();

@@ -10,6 +10,7 @@ mod shares;
 mod tokens;
 mod tools;
 mod usage;
+mod webhooks;
 
 pub use account::{account, language_choice};
 pub use connections::connections;
@@ -19,6 +20,7 @@ pub use people::people;
 pub use shares::shares;
 pub use tools::tools;
 pub use usage::usage;
+pub use webhooks::webhooks;
 
 use super::workspace::{Workspace, top_bar};
 use crate::boot::is_admin;
@@ -33,6 +35,7 @@ fn frame(title: &'static str, content: AnyView) -> AnyView {
         (paths::ACCOUNT, t.account),
         (paths::SHARES, sharing().shares),
         (paths::CONNECTIONS, a.connections),
+        (paths::WEBHOOKS, texts::webhooks::webhooks().webhooks),
         (paths::USAGE, texts::usage::usage().usage),
     ];
     if is_admin() {

@@ -30,6 +30,7 @@ pub fn sidebar(workspace: Workspace, open: Memo<Option<String>>) -> AnyView {
                 {icon(LuSearch)}<span>{t.search}</span><kbd aria-hidden="true">"Ctrl K"</kbd>
             </button>
             {row(paths::AGENTS, LuBot, agent_pages().agents)}
+            {row(paths::TODOS, icondata_lu::LuListTodo, crate::texts::todos::todos().todos)}
             {row(paths::IMPORT, LuUpload, t.import)}
             {loaded(load(PAGE), api::Error::line, move |first| lists(workspace, open, first))}
             <div id="outline"></div>

@@ -11,14 +11,15 @@ const CORRECTING: &str = "correction|scratch that|was wrong|my mistake|i meant|i
     rescheduled|postponed|renamed|switched to|superseded|\
     更正|纠正|改为|改成|改到|改用|改在|换成|不再|说错|写错|记错|搞错|推迟|提前到|作废|调整为|变更为";
 
-const PLEASANTRIES: &str = "hi hello hey there morning afternoon evening night good great nice cool awesome perfect \
+pub(crate) const PLEASANTRIES: &str = "hi hello hey there morning afternoon evening night good great nice cool awesome perfect \
     thanks thank thx lot much very many cheers bye goodbye see ok okay yes yeah yep no nope sure right fine got \
     sounds looks makes sense understood please continue go going ahead keep carry proceed next more again all \
     everyone team lol well just now then doing today up";
 const CHINESE_PLEASANTRIES: &str = "你好 您好 大家好 早上好 下午好 晚上好 早安 晚安 谢谢 多谢 感谢 辛苦 再见 好的 没问题 \
     收到 明白 知道了 可以 不错 很好 太好了 继续 接着说 接着 往下 非常 在吗 哈哈";
 /// They ask without naming a subject.
-const PROBING: &str = "why what how when where who which explain elaborate tell say mean exactly really else";
+pub(crate) const PROBING: &str =
+    "why what how when where who which explain elaborate tell say mean exactly really else";
 const CHINESE_PROBING: &str =
     "为什么 怎么样 是不是 什么时候 什么 怎么 为何 为啥 如何 哪个 哪些 哪里 多少 解释 详细 具体 说说";
 /// They stand for something said before.
@@ -26,7 +27,7 @@ const POINTERS: &str = "it its that this those these they them their he him his 
 const CHINESE_POINTERS: &str = "那么 那个 这个 那样 这样 那些 这些 它们 他们 然后 后来 刚才 上面";
 const CHINESE_FILLER: &str = "我们 你们 咱们 请问 一下 还记得 来着";
 /// Single characters that are no subject. Within words they do count, so they stay in a query.
-const PARTICLES: &str = "的了是吗呢吧啊呀嗯哦好对行请你我那这它他她谁会要在有个说";
+pub(crate) const PARTICLES: &str = "的了是吗呢吧啊呀嗯哦好对行请你我那这它他她谁会要在有个说";
 
 /// Whether its last sentence is a question.
 pub(crate) fn asks(text: &str) -> bool {
@@ -90,7 +91,7 @@ pub(crate) fn subject_of(question: &str) -> String {
         .fold(question.to_owned(), |text, list| without(&text, list))
 }
 
-fn without(text: &str, list: &str) -> String {
+pub(crate) fn without(text: &str, list: &str) -> String {
     list.split(' ').fold(text.to_owned(), |text, word| text.replace(word, " "))
 }
 

@@ -58,7 +58,7 @@ impl Local {
         let unsigned = self.vocabulary.tokenize(&self.message_prompt)?.ids;
         let vectors = pieces.into_iter().map(|piece| {
             let drowns = heading.len().saturating_sub(unsigned.len()) * TEXT_PER_AUTHOR_TOKEN > piece.ids.len();
-            let heading = if drowns { &unsigned } else { &heading };
+            let heading = if drowns || author.is_empty() { &unsigned } else { &heading };
             Ok((piece.range, self.for_messages.embed(&self.vocabulary.frame(&[heading, &piece.ids]))?))
         });
         Ok(pack_vectors(&vectors.collect::<Result<Vec<_>>>()?))

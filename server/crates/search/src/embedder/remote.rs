@@ -72,7 +72,7 @@ impl Remote {
             let pieces = pieces::split(text, WINDOW, |text| Ok(estimate_tokens(text)))?;
             let name_length = estimate_tokens(author).ids.len() + 1;
             inputs.extend(pieces.iter().map(|piece| match &text[piece.range.clone()] {
-                text if name_length * TEXT_PER_AUTHOR_TOKEN > piece.ids.len() => text.to_owned(),
+                text if author.is_empty() || name_length * TEXT_PER_AUTHOR_TOKEN > piece.ids.len() => text.to_owned(),
                 text => format!("{author}: {text}"),
             }));
             ranges.push(pieces.into_iter().map(|piece| piece.range));

@@ -30,6 +30,10 @@ impl QueryVector {
         &self.values
     }
 
+    pub(crate) fn on_scale_of(self, embedder: &crate::Embedder) -> Self {
+        Self { unrelated: embedder.unrelated, ..self }
+    }
+
     pub(crate) fn likeness(&self, other: &Self) -> f32 {
         self.similarity(self.values.iter().zip(&other.values).map(|(a, b)| a * b).sum())
     }
