@@ -7,6 +7,10 @@ pub const ACCOUNT: &str = "/settings";
 pub const INBOX: &str = "/inbox";
 pub const LIBRARY: &str = "/library";
 pub const ARCHIVING: &str = "/settings/archiving";
+pub const TODOS: &str = "/todos";
+pub const TODOS_DONE: &str = "/todos/done";
+pub const TODO_RULES: &str = "/todos/rules";
+pub const WEBHOOKS: &str = "/settings/webhooks";
 pub const SHARES: &str = "/settings/shares";
 pub const CONNECTIONS: &str = "/settings/connections";
 pub const USAGE: &str = "/settings/usage";
@@ -56,6 +60,10 @@ pub fn run(id: &str) -> String {
 
 pub fn document(id: &str) -> String {
     format!("{LIBRARY}/{id}")
+}
+
+pub fn todo(id: &str) -> String {
+    format!("{TODOS}/{id}")
 }
 
 /// The conversation, and the message, that an address names.

@@ -3,6 +3,7 @@
 mod accounts;
 mod agents;
 mod annotations;
+mod announcements;
 mod apps;
 mod archiving;
 mod attachments;
@@ -48,6 +49,7 @@ mod site;
 mod skills;
 mod summaries;
 mod terminal;
+mod todos;
 mod together;
 mod tool_calls;
 mod tools;
@@ -60,6 +62,7 @@ mod uploads;
 mod usage;
 mod viewer;
 mod web;
+mod webhooks;
 
 use std::io::IsTerminal;
 

@@ -118,6 +118,7 @@ async fn purge(mut edit: Edit, id: Id) -> Result<()> {
     runs::forget(&mut edit, id, &(1..=i64::MAX)).await?;
     crate::documents::erase(&mut edit.tx, id).await?;
     together::erase(&mut edit.tx, id).await?;
+    crate::todos::forget(&mut edit, id, &(1..=i64::MAX)).await?;
     sql!(EMPTY, id).run(&mut edit.tx).await?;
     // Search indexes learn of it from this.
     edit.record(id, Change::Access, 0);

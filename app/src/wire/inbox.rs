@@ -16,6 +16,8 @@ wire! {
         Request,
         /// A run that started by itself has failed. The conversation is the run's.
         RunFailed,
+        /// A todo was given to the caller. The notice has the todo's id.
+        Todo,
     }
 
     pub struct Notice {

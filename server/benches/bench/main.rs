@@ -7,6 +7,7 @@ mod fan_out;
 mod measure;
 mod memory;
 mod quality;
+mod recurring;
 mod review;
 mod runs;
 mod search;
@@ -91,6 +92,8 @@ async fn main() {
             "million" => search::search(&bench, &[1_000_000]).await,
             "quality" => quality::quality(&bench, data.as_deref().expect("quality needs --data FOLDER")).await,
             "runs" => runs::runs(&bench).await,
+            "recurring" => recurring::recurring(&bench, data.as_deref().expect("recurring needs --data FOLDER")).await,
+            "todos" => recurring::lists(&bench).await,
             "memory" => memory::memory(&bench).await,
             "documents" => documents::documents(&bench).await,
             "review" => review::review(&bench).await,

@@ -41,6 +41,8 @@ pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: S
         .merge(inbox::routes(hub.clone()))
         .merge(crate::archiving::routes(hub.site.clone()))
         .merge(crate::documents::routes(contexts.clone()))
+        .merge(crate::todos::routes(hub.clone()))
+        .merge(crate::webhooks::routes(hub.site.clone()))
         .merge(together::routes(turns.clone()))
         .merge(messages::routes(turns.clone()))
         .merge(turns::routes(turns.clone()))

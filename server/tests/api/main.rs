@@ -58,6 +58,7 @@ mod people;
 mod quotes;
 mod readings;
 mod recall;
+mod recurring;
 mod restarts;
 mod roles;
 mod runs;
@@ -71,6 +72,7 @@ mod summaries;
 mod support;
 mod terminal;
 mod terminal_share;
+mod todos;
 mod together;
 mod tokens;
 mod tool_loop;
@@ -79,6 +81,7 @@ mod trash;
 mod triggers;
 mod turns;
 mod web_tools;
+mod webhooks;
 
 /// Long enough to download a model. It only turns a hang into a failure.
 async fn unless_stuck(test: impl Future<Output = ()>) {

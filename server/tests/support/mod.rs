@@ -11,4 +11,5 @@ pub mod runs;
 pub mod server;
 pub mod service;
 pub mod sharing;
+pub mod todos;
 pub mod transfer;

@@ -11,6 +11,7 @@ mod shares;
 mod tokens;
 mod tools;
 mod usage;
+mod webhooks;
 
 pub use account::{account, language_choice};
 pub use archiving::archiving;
@@ -21,6 +22,7 @@ pub use people::people;
 pub use shares::shares;
 pub use tools::tools;
 pub use usage::usage;
+pub use webhooks::webhooks;
 
 use super::workspace::{Workspace, top_bar};
 use crate::boot::is_admin;
@@ -35,6 +37,7 @@ fn frame(title: &'static str, content: AnyView) -> AnyView {
         (paths::ACCOUNT, t.account),
         (paths::SHARES, sharing().shares),
         (paths::CONNECTIONS, a.connections),
+        (paths::WEBHOOKS, texts::webhooks::webhooks().webhooks),
         (paths::USAGE, texts::usage::usage().usage),
     ];
     if is_admin() {

@@ -31,6 +31,7 @@ pub fn sidebar(workspace: Workspace, open: Memo<Option<String>>) -> AnyView {
             </button>
             {row(paths::LIBRARY, icondata_lu::LuLibrary, crate::texts::library::library().library)}
             {row(paths::AGENTS, LuBot, agent_pages().agents)}
+            {row(paths::TODOS, icondata_lu::LuListTodo, crate::texts::todos::todos().todos)}
             {row(paths::IMPORT, LuUpload, t.import)}
             {loaded(load(PAGE), api::Error::line, move |first| lists(workspace, open, first))}
             <div id="outline"></div>
