@@ -1,0 +1,17 @@
+use std::time::Duration;
+
+/// Why a call failed, by what to do about it. No text holds a secret.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+pub enum Error {
+    /// Nothing was done. Call again after this long.
+    #[error("The service asks for a pause of {} s.", .0.as_secs())]
+    RateLimited(Duration),
+    /// The network or the service failed. The call may have been carried out, and may work later.
+    #[error("{0}")]
+    Passing(String),
+    /// The same call would fail again.
+    #[error("{0}")]
+    Lasting(String),
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
