@@ -8,5 +8,6 @@ pub mod model;
 pub mod postgres;
 pub mod server;
 pub mod service;
+pub mod services;
 pub mod sharing;
 pub mod transfer;

@@ -1,0 +1,2 @@
+#[path = "../../../../tests/support/services/mod.rs"]
+mod doubles;

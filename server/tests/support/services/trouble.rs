@@ -1,0 +1,75 @@
+//! What goes wrong, on request. A write is a call that sends, edits or deletes.
+
+use super::books::{Delivery, State};
+use super::{Double, Said};
+
+impl Double {
+    /// Delivers it again, even if it was acknowledged. Slack and Feishu give it a new envelope or event id.
+    pub fn repeat(&self, said: &Said) {
+        self.change(|books| {
+            let first = books.deliveries.iter().filter(|delivery| delivery.said == said.0 && !delivery.repeated);
+            let again = first.map(|first| Delivery { state: State::Waiting, repeated: true, ..first.clone() });
+            let again: Vec<_> = again.collect();
+            books.deliveries.extend(again);
+        });
+    }
+
+    /// What happens inside is delivered last first.
+    pub fn reordered<T>(&self, happen: impl FnOnce() -> T) -> T {
+        self.books.lock().held = Some(Vec::new());
+        let result = happen();
+        self.change(|books| {
+            for (id, events) in books.held.take().unwrap().into_iter().rev() {
+                books.queue(id, events);
+            }
+        });
+        result
+    }
+
+    /// Cuts every socket and poll without a word. What wasn't acknowledged comes again.
+    pub fn drop_connection(&self) {
+        self.change(|books| books.era += 1);
+    }
+
+    /// Answers the next writes with 429. Their chat is refused until the wait is over.
+    pub fn rate_limit(&self, writes: usize, seconds: u64) {
+        self.books.lock().to_limit = (writes, seconds);
+    }
+
+    /// How many writes got a 429, on request or by going too fast.
+    pub fn limited(&self) -> usize {
+        self.books.lock().limited
+    }
+
+    /// How many writes came before a wait that they had been given was over.
+    pub fn early(&self) -> usize {
+        self.books.lock().early
+    }
+
+    /// Answers the next writes with 503.
+    pub fn fail(&self, writes: usize) {
+        self.books.lock().to_fail = writes;
+    }
+
+    /// Carries out the next writes, and answers with 502.
+    pub fn lose_answers(&self, writes: usize) {
+        self.books.lock().to_lose = writes;
+    }
+
+    /// Refuses every token and drops the connection, or takes tokens again.
+    pub fn revoke(&self, revoked: bool) {
+        self.books.lock().revoked = revoked;
+        self.drop_connection();
+    }
+
+    /// Lets days pass. Telegram's and Feishu's messages are too old to delete, Telegram's update ids start again from a
+    /// lower number, Feishu's access token runs out and its cards stop streaming.
+    pub fn grow_old(&self) {
+        self.change(|books| {
+            books.old = books.shown.iter().map(|shown| shown.id.clone()).collect();
+            books.next_update /= 2;
+            books.access_token += 1;
+            books.shown.iter_mut().for_each(|shown| shown.streaming = false);
+        });
+    }
+}
