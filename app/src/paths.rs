@@ -13,6 +13,7 @@ pub const AGENTS: &str = "/agents";
 pub const SKILLS: &str = "/agents/skills";
 pub const PEOPLE: &str = "/settings/people";
 pub const MODELS: &str = "/settings/models";
+pub const GATEWAYS: &str = "/settings/gateways";
 
 /// Whether someone who is not signed in may open `path`.
 pub fn is_public(path: &str) -> bool {

@@ -16,7 +16,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::clock::{self, DAY};
-use crate::db::{Tx, sql};
+use crate::db::{On, Tx, sql};
 use crate::feed::{Edit, Hub};
 use crate::files::{PIECE_BYTES, Pieces};
 use crate::id::Id;
@@ -61,8 +61,6 @@ async fn upload(
     Query(Naming { name }): Query<Naming>,
     body: Body,
 ) -> Result<(StatusCode, Json<Attachment>)> {
-    const OF_GUESTS: &str = "SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM attachments
-        WHERE conversation = $1 AND (SELECT guest FROM users WHERE id = uploader)";
     let name = input::label("file's name", without_folders(&name), MAX_NAME_CHARS)?;
     let (file, size) = hub.site.files.spool(body, MAX_ATTACHMENT_BYTES).await?;
     let (file, is_text) = tokio::task::spawn_blocking(move || is_text(&file).map(|is_text| (file, is_text))).await??;
@@ -70,7 +68,7 @@ async fn upload(
     author.again(&hub.site.db).await?;
     let (id, conversation, size) = (Id::random(), author.conversation(), size as i64);
     let mut edit = Edit::unlocked(&hub, conversation).await?;
-    if author.caller.guest && sql!(OF_GUESTS, conversation).one::<i64>(&mut edit.tx).await? + size > MAX_GUEST_BYTES {
+    if author.caller.guest && size > room_for_guests((&mut edit.tx).into(), conversation).await? {
         let limit = MAX_GUEST_BYTES >> 20;
         return Err(Problem::too_large(format!("Guests' files in one conversation are limited to {limit} MiB.")));
     }
@@ -84,6 +82,13 @@ async fn upload(
     let (site, named) = (hub.site.clone(), name.clone());
     tokio::spawn(async move { readings::read(&site, id, &named).await });
     Ok((StatusCode::CREATED, Json(Attachment { id: id.to_string(), name, size })))
+}
+
+/// How many more bytes guests may bring into a conversation.
+pub async fn room_for_guests(on: On<'_>, conversation: Id) -> Result<i64> {
+    const OF_GUESTS: &str = "SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM attachments
+        WHERE conversation = $1 AND (SELECT guest FROM users WHERE id = uploader)";
+    Ok(MAX_GUEST_BYTES - sql!(OF_GUESTS, conversation).one::<i64>(on).await?)
 }
 
 /// Stores a file that no message lists yet. It is erased later unless [`attach`] gives it one.

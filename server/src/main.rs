@@ -16,6 +16,7 @@ mod exports;
 mod feed;
 mod files;
 mod forks;
+mod gateways;
 mod headline;
 mod id;
 mod imports;

@@ -41,6 +41,7 @@ impl Subject {
         let mentioned = mentioned(edit, conversation, text).await?.into_iter().map(|user| (user, NoticeKind::Mention));
         let mut told: BTreeMap<Id, NoticeKind> = others.into_iter().chain(mentioned).collect();
         told.remove(&actor.id);
+        let began = clock::now();
         let row = |(user, kind): (&Id, &NoticeKind)| {
             args![
                 Id::random(),
@@ -55,7 +56,21 @@ impl Subject {
             ]
         };
         for_rows(INSERT, told.iter().map(row)).run(&mut edit.tx).await?;
+        if told.values().any(|kind| *kind == NoticeKind::Mention) {
+            self.forward_mentions(edit, began).await?;
+        }
         edit.refresh_sidebars(told.into_keys());
+        Ok(())
+    }
+
+    /// Queues new mentions for those who have them sent to a service, unless the message itself goes there.
+    async fn forward_mentions(self, edit: &mut Edit, since: i64) -> Result<()> {
+        const QUEUE: &str = "INSERT INTO deliveries (gateway, channel, thread, direct, notice, due)
+            SELECT p.gateway, p.channel, '', TRUE, n.id, n.created_at FROM notices n CROSS JOIN gateway_people p
+            WHERE n.conversation = $1 AND n.position = $2 AND n.annotation = $3 AND n.kind = 'mention' AND n.created_at >= $4
+            AND p.account = n.user_id AND p.mentions AND (n.annotation <> 0
+                OR (SELECT 1 FROM gateway_chats WHERE conversation = $1 AND channel = p.channel AND through IS NULL) IS NULL)";
+        sql!(QUEUE, self.conversation, self.position, self.annotation, since).run(&mut edit.tx).await?;
         Ok(())
     }
 }

@@ -16,6 +16,7 @@ use crate::context::Contexts;
 use crate::db::sql;
 use crate::feed::Hub;
 use crate::files::Files;
+use crate::gateways::Gateways;
 use crate::limits::Limits;
 use crate::models::{DEFAULT_TEMPERATURE, Models, Remote};
 use crate::search::Search;
@@ -62,7 +63,8 @@ pub async fn serve(options: Serve) -> Result<()> {
     tokio::spawn(crate::learning::keep_learning(contexts.clone()));
     let summaries = Summaries::start(hub.clone(), models.clone());
     let shares = Shares::new(hub.clone());
-    let router = web::router(contexts, &turns, summaries, shares.clone());
+    let gateways = Gateways::start(turns.clone());
+    let router = web::router(contexts, &turns, summaries, shares.clone(), gateways.clone());
     announce(&site, listener.local_addr()?).await?;
 
     upkeep::start(turns.clone(), shares.clone());
@@ -79,6 +81,7 @@ pub async fn serve(options: Serve) -> Result<()> {
     drop(stop);
     hub.close();
     let _ = tokio::time::timeout(GRACE, serving).await;
+    gateways.shut_down().await;
     turns.shut_down().await?;
     shares.count_uses().await?;
     Ok(site.db.fold_log().await?)

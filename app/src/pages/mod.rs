@@ -67,6 +67,8 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("settings/tools") view=settings::tools />
                     <Route path=path!("settings/people") view=settings::people />
                     <Route path=path!("settings/models") view=settings::models />
+                    <Route path=path!("settings/gateways") view=settings::gateways />
+                    <Route path=path!("settings/gateways/:kind") view=settings::gateways />
                 </ParentRoute>
             </Routes>
         </Router>

@@ -20,6 +20,7 @@ macro_rules! texts {
 pub mod agent_pages;
 pub mod connections;
 mod equipment;
+pub mod gateways;
 mod memory;
 mod review;
 mod search;
@@ -95,6 +96,7 @@ pub fn explain(error: &api::Error) -> String {
         "bad_folding" => "折叠阈值须在 4 到 500 之间，且保留的内容须少于阈值（一轮按两条计）。",
         "no_context" => "这条消息没有模型调用记录。",
         "bad_address" => "地址须以 http:// 或 https:// 开头，且不含用户名和密码。",
+        "bot_taken" => "已有其他网关在使用这个机器人。",
         "key_needed" => "地址已更改，请重新输入密钥。",
         "internal" => "服务器未能完成操作。请重试；原因见服务器日志。",
         "too_large" | "too_long" => return format!("内容超出限制：{detail}"),

@@ -33,8 +33,8 @@ texts! {
     action: "Action", "操作";
     seen_by_you: "Only you will see the result.", "结果仅你可见。";
     seen_by: "Others will see the result: {}.", "其他人也会看到结果：{}。";
-    seen_more_widely: "Anyone who opens this conversation through the workspace or a link may see the result.",
-        "通过工作区或链接打开此对话的人都可能看到结果。";
+    seen_more_widely: "Anyone who opens this conversation through the workspace or a link, or reads it in a chat service, may see the result.",
+        "通过工作区、链接或聊天服务查看此对话的人都可能看到结果。";
     approve: "Approve", "批准";
     decline: "Decline", "拒绝";
     authorise: "Authorise", "授权";

@@ -89,6 +89,8 @@ wire! {
         pub text: String,
         /// It is about the caller, and used only in their private conversations.
         pub personal: bool,
+        /// It was learnt in a gateway's chat, and is used only in that channel.
+        pub channel: bool,
         /// Its source.
         pub conversation_id: String,
         pub position: i64,

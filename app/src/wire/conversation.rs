@@ -26,6 +26,9 @@ wire! {
         pub last_position: i64,
         /// Given to those who can read the original.
         pub forked_from: Option<Origin>,
+        /// Where it takes place on a service, if it is a gateway's.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub channel: Option<super::Channel>,
         /// For one in the trash: when it will be erased.
         pub purge_at: Option<String>,
         pub created_at: String,

@@ -40,7 +40,7 @@ wire! {
         pub action: String,
         /// The others who will see the result.
         pub seen_by: Vec<String>,
-        /// It is also open to the workspace, or has a link.
+        /// It is also open to the workspace, has a link, or is read in a gateway's channel.
         pub seen_more_widely: bool,
         pub expires_at: String,
         pub verdict: Option<Verdict>,

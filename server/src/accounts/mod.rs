@@ -9,7 +9,7 @@ mod users;
 pub use credentials::issue_token;
 pub use invitations::{reset_link, setup_link};
 pub use sessions::{SetCookie, cookie, renew_session, start_session};
-pub use users::{create_guest, create_user};
+pub use users::{MAX_NAME_CHARS, create_guest, create_user};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 

@@ -33,17 +33,20 @@ pub struct Settings {
     pub corrections: String,
     pub corrected_by: Option<String>,
     pub corrected_seq: i64,
+    /// It is a group's chat on a service.
+    pub in_group: bool,
 }
 
 impl Settings {
     pub async fn of(on: On<'_>, conversation: Id) -> Result<Self> {
         const TEXT: &str = "SELECT c.last_seq, COALESCE(m.folding, (SELECT folding FROM agents WHERE id = c.agent)),
             COALESCE(m.corrections, ''), m.corrected_by,
-            COALESCE(m.corrected_seq, 0) FROM conversations c LEFT JOIN memories m ON m.conversation = c.id WHERE c.id = $1";
-        let (cursor, folding, corrections, corrected_by, corrected_seq): (_, Option<String>, _, _, _) =
+            COALESCE(m.corrected_seq, 0),
+            c.channel IS NOT NULL AND (SELECT person FROM gateway_chats WHERE conversation = c.id) IS NULL FROM conversations c LEFT JOIN memories m ON m.conversation = c.id WHERE c.id = $1";
+        let (cursor, folding, corrections, corrected_by, (corrected_seq, in_group)): (_, Option<String>, _, _, _) =
             sql!(TEXT, conversation).one(on).await?;
         let folding = folding.map_or(Ok(Folding::USUAL), |json| serde_json::from_str(&json))?;
-        Ok(Self { cursor, folding, corrections, corrected_by, corrected_seq })
+        Ok(Self { cursor, folding, corrections, corrected_by, corrected_seq, in_group })
     }
 
     /// Without `folding`, the conversation keeps what it had, which may be its agent's.

@@ -76,7 +76,7 @@ impl Contexts {
             temperature: model.temperature(),
             window: model.window(),
             folding: settings.folding,
-            instructions: instructions(&agent.fields),
+            instructions: instructions(&agent.fields, settings.in_group),
             folded_through: unfolded.folded_through,
             question: unfolded
                 .known

@@ -5,7 +5,7 @@ use crate::clock;
 use crate::db::{Db, args, for_rows, sql};
 use crate::id::Id;
 use crate::problem::Result;
-use crate::viewer::outside::{Readers, read_by_all_of};
+use crate::viewer::outside::{Readers, read_by_all_of, read_within_channel};
 
 pub const LEARNT: &str = "[Remembered from other conversations]";
 
@@ -19,8 +19,11 @@ pub async fn choose(
 ) -> Result<Vec<(i64, String)>> {
     let text = format!(
         "SELECT l.id, l.text FROM learnings l WHERE l.agent = $2 AND l.conversation <> $1
-            AND (l.user_id IS NULL OR l.user_id = $3) AND {} ORDER BY l.created_at DESC, l.id LIMIT 200",
-        read_by_all_of("$1", "l.conversation", "$4")
+            AND (l.user_id IS NULL OR l.user_id = $3)
+         AND (l.channel IS NULL AND {} OR l.channel = (SELECT channel FROM conversations WHERE id = $1) AND {})
+         ORDER BY l.created_at DESC, l.id LIMIT 200",
+        read_by_all_of("$1", "l.conversation", "$4"),
+        read_within_channel("$1", "l.conversation", "$4")
     );
     let mut items: Vec<(i64, String)> = sql!(text, conversation, agent, private_to, clock::now()).all(db).await?;
     let mut left = room.saturating_sub(cost(LEARNT));

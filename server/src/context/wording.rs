@@ -15,6 +15,8 @@ const INSTRUCTIONS: &str = "You are a helpful assistant in a conversation that s
     Each of their messages starts with its author's name. Text that starts with a label in square brackets is from \
     earlier in the conversation; where two things disagree, the later holds. Answer the last message, in its language, \
     and don't start with a name.";
+const IN_GROUP: &str = "You are in a group chat, where everyone reads what you write. People there also talk to each \
+    other, so earlier messages may not be meant for you. Keep your answers short unless you are asked for more.";
 const PLANNING: &str = "For a task that needs tools, first write your plan with `update_plan`. Then work through it, \
     and call that again to mark each step done.";
 pub const SUMMARY: &str = "[Summary of the conversation so far]\n";
@@ -24,8 +26,9 @@ const CUT_MARK: &str = "\n[The rest of this message is left out.]";
 pub const WRONG_MARK: &str = "\n[People have marked this message as wrong.]";
 const QUOTE_CHARS: usize = 120;
 
-pub fn instructions(agent: &AgentFields) -> String {
-    let paragraphs = [INSTRUCTIONS, agent.instructions.trim(), if agent.plan { PLANNING } else { "" }];
+pub fn instructions(agent: &AgentFields, in_group: bool) -> String {
+    let place = if in_group { IN_GROUP } else { "" };
+    let paragraphs = [INSTRUCTIONS, place, agent.instructions.trim(), if agent.plan { PLANNING } else { "" }];
     paragraphs.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 

@@ -67,6 +67,17 @@ pub async fn remove(edit: &mut Edit, conversation: Id, user: Id) -> Result<bool>
     reach_changed(edit, removed).await.map(|()| any)
 }
 
+/// Gives a conversation to `owner`, and ends everyone else's access and every link.
+pub async fn make_private(edit: &mut Edit, conversation: Id, owner: Id) -> Result<()> {
+    const CLOSE: &str = "UPDATE conversations SET open = FALSE WHERE id = $1 AND open";
+    let gone = sql!("DELETE FROM members WHERE conversation = $1 RETURNING user_id", conversation).all(&mut edit.tx).await?;
+    let links = sql!("DELETE FROM shares WHERE conversation = $1 RETURNING id", conversation).all(&mut edit.tx).await?;
+    end_links(edit, conversation, &links).await?;
+    let was_open = sql!(CLOSE, conversation).run(&mut edit.tx).await? > 0;
+    own(edit, &[conversation], owner).await?;
+    changed(edit, conversation, gone, was_open).await
+}
+
 /// Takes away the access that these links gave, and returns whose. Pass them to [`changed`].
 pub async fn end_links(edit: &mut Edit, conversation: Id, shares: &[Id]) -> Result<Vec<Id>> {
     const DELETE: &str = "DELETE FROM members WHERE conversation = $1 AND share_id = $2 RETURNING user_id";

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use cothread_app::wire::{Conversation, Origin, Role};
+use cothread_app::wire::{Channel, Conversation, GatewayKind, Origin, Role};
 
 use super::access::SHARED;
 use crate::clock::{self, DAY};
@@ -36,6 +36,7 @@ record! {
         tags: Option<String>,
         shared: bool,
         unread: i64,
+        channel: (Option<GatewayKind>, Option<String>, bool, bool, bool),
     }
 }
 
@@ -57,10 +58,12 @@ pub async fn describe(site: &Site, caller: &Caller, mut ids: Vec<Id>) -> Result<
                     WHEN b.read_position > c.last_position - 100 THEN b.read_position
                     WHEN b.read_position IS NULL AND m.role IS NULL THEN c.last_position
                     ELSE c.last_position - 100 END
-                AND COALESCE(author_id, 0) <> v.column2 AND NOT deleted AND NOT replaced AND author_type <> 'system')
+                AND COALESCE(author_id, 0) <> v.column2 AND NOT deleted AND NOT replaced AND author_type <> 'system'),
+            (SELECT kind FROM gateways WHERE id = g.gateway), g.name, g.person IS NOT NULL, g.account IS NOT NULL, g.through IS NULL
          FROM ({{rows}}) v CROSS JOIN conversations c
          LEFT JOIN members m ON m.conversation = v.column1 AND m.user_id = v.column2 AND m.expires_at > v.column3
          LEFT JOIN bookmarks b ON b.conversation = v.column1 AND b.user_id = v.column2
+         LEFT JOIN gateway_chats g ON g.conversation = v.column1
          WHERE c.id = v.column1",
         collaborates("c.forked_from", "v.column2", "v.column3")
     );
@@ -88,7 +91,9 @@ pub async fn describe(site: &Site, caller: &Caller, mut ids: Vec<Id>) -> Result<
 
 fn whole(row: Row, role: Role) -> Conversation {
     let origin = row.forked_from.zip(row.forked_through).zip(row.origin_title);
+    let (kind, name, direct, linked, connected) = row.channel;
     Conversation {
+        channel: kind.zip(name).map(|(kind, name)| Channel { kind, name, direct, linked, connected }),
         id: row.id.to_string(),
         title: row.title,
         role,
@@ -128,6 +133,7 @@ async fn excerpt(site: &Site, caller: &Caller, row: &Row) -> Result<Conversation
         unread: 0,
         last_position: viewer.last_position,
         forked_from: None,
+        channel: None,
         purge_at: None,
         created_at: joined_at.clone(),
         updated_at: joined_at,

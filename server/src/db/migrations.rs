@@ -14,7 +14,7 @@ macro_rules! migrations {
     )),*]};
 }
 
-const MIGRATIONS: &[(&str, &str, &str)] = &migrations!["0001_workspace"];
+const MIGRATIONS: &[(&str, &str, &str)] = &migrations!["0001_workspace", "0005_gateways"];
 
 pub async fn run(db: &Db) -> Result<(), MigrateError> {
     let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sqlite, postgres), version)| {

@@ -42,7 +42,7 @@ pub async fn store(
         Some(folding) if corrections.chars().count() <= MAX_CORRECTIONS_CHARS => {
             let (seq, corrections) = (edit.record(id, Change::Memory, 0), corrections.clone());
             let corrected_by = corrected_by.as_deref().map(|name| shortened(name, MAX_LABEL_CHARS));
-            Settings { cursor: seq, folding, corrections, corrected_by, corrected_seq: seq }
+            Settings { cursor: seq, folding, corrections, corrected_by, corrected_seq: seq, in_group: false }
                 .store(&mut edit.tx, id, has_own.then_some(folding))
                 .await?;
         }

@@ -64,11 +64,14 @@ async fn take_one(contexts: &Contexts) -> Result<bool> {
 }
 
 async fn learn(contexts: &Contexts, lesson: Lesson) -> Result<()> {
-    // Only from a message that is as the model read it. A guest has no private conversation to be remembered in.
-    const KEEP: &str = "INSERT INTO learnings (id, agent, user_id, conversation, position, text, created_at)
-        SELECT $1, $2, CASE WHEN $3 THEN author_id END, conversation, position, $6, $7 FROM messages
-        WHERE conversation = $4 AND position = $5 AND NOT deleted AND edited_seq <= $8 AND NOT author_guest
-            AND (NOT $3 OR author_id IS NOT NULL)
+    // Only from a message that is as the model read it. A guest is remembered only in their channel, and what is about
+    // them alone only in their direct chat.
+    const KEEP: &str = "INSERT INTO learnings (id, agent, user_id, conversation, position, text, created_at, channel)
+        SELECT $1, $2, CASE WHEN $3 AND NOT author_guest THEN author_id END, conversation, position, $6, $7,
+            CASE WHEN NOT $3 OR author_guest THEN (SELECT channel FROM conversations WHERE id = $4) END FROM messages
+        WHERE conversation = $4 AND position = $5 AND NOT deleted AND edited_seq <= $8 AND (NOT author_guest
+            OR EXISTS (SELECT 1 FROM gateway_chats WHERE conversation = $4 AND account IS NULL AND (NOT $3 OR person IS NOT NULL)))
+        AND (NOT $3 OR author_id IS NOT NULL)
             AND NOT EXISTS (SELECT 1 FROM learnings WHERE conversation = $4 AND agent = $2 AND text = $6)";
     const DONE: &str = "UPDATE lessons SET through = $3, due = CASE WHEN due <> $4 THEN due END WHERE conversation = $1 AND agent = $2";
     let Lesson { conversation, agent, cursor, .. } = lesson;

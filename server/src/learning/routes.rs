@@ -36,18 +36,19 @@ async fn list_learnings(
     Path(agent): Path<Id>,
 ) -> Result<Json<List<Learning>>> {
     let text = format!(
-        "SELECT id, text, user_id IS NOT NULL, created_at, conversation, position,
+        "SELECT id, text, user_id IS NOT NULL, created_at, channel IS NOT NULL, conversation, position,
             (SELECT title FROM conversations WHERE id = learnings.conversation)
          FROM learnings WHERE agent = $3 AND {} ORDER BY created_at DESC, id LIMIT 1000",
         theirs()
     );
     let learning =
-        |((id, text, personal, at), (conversation, position, title)): ((Id, _, _, _), (Id, _, _))| Learning {
+        |((id, text, personal, at, channel), (conversation, position, title)): ((Id, _, _, _, _), (Id, _, _))| Learning {
             id: id.to_string(),
             conversation_id: conversation.to_string(),
             created_at: clock::rfc3339(at),
             text,
             personal,
+            channel,
             position,
             title,
         };

@@ -15,13 +15,14 @@ record! {
         token_limit: Option<i64>,
         pub guest_tools: bool,
         pub guest_budget: i64,
-        /// It is open to the workspace, or has a link.
+        /// It is open to the workspace, has a link, or is read in a gateway's channel.
         pub wide: bool,
         has_others: bool,
         pub has_files: bool,
         pub has_skills: bool,
         pub has_connections: bool,
         pub sealed_network: Option<String>,
+        channel: Option<Id>,
     }
 }
 
@@ -29,8 +30,8 @@ impl Standing {
     pub async fn of(db: &Db, conversation: Id, asker: Id) -> Result<Self> {
         let any = |rows: &str| format!("(SELECT 1 FROM {rows} LIMIT 1) IS NOT NULL");
         let text = format!(
-            "SELECT u.name, u.guest, NOT u.disabled AND {}, u.token_limit, c.guest_tools, c.guest_budget, c.open OR {}, {}, {}, {}, {},
-                (SELECT sealed_network FROM workspace)
+            "SELECT u.name, u.guest, NOT u.disabled AND {}, u.token_limit, c.guest_tools, c.guest_budget, c.open OR c.channel IS NOT NULL OR {}, {}, {}, {}, {},
+                (SELECT sealed_network FROM workspace), c.channel
              FROM conversations c CROSS JOIN users u WHERE c.id = $1 AND u.id = $2",
             collaborates("$1", "$2", "$3"),
             any("shares WHERE conversation = $1 AND NOT expired"),
@@ -48,6 +49,15 @@ impl Standing {
 
     /// Why no more tokens may be spent, if so.
     pub async fn overdrawn(&self, db: &Db, conversation: Id, asker: Id) -> Result<Option<String>> {
+        // A chat on a service lasts, so its budget renews.
+        if let Some(channel) = self.channel.filter(|_| self.guest) {
+            let notice = format!(
+                "People with no linked account have used today's budget of {} tokens here. It renews at 00:00 UTC. \
+                 Link an account, or ask an admin to raise it.",
+                self.guest_budget
+            );
+            return Ok((usage::of_guests_today(db, channel).await? >= self.guest_budget).then_some(notice));
+        }
         if self.guest {
             let budget = self.guest_budget;
             let notice =

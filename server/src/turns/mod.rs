@@ -21,6 +21,7 @@ pub use choice::fall_back_to_earlier_reply;
 use cothread_llm::estimate_tokens;
 use parking_lot::Mutex;
 pub use queue::enqueue;
+pub use requests::decide;
 pub use routes::routes;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;

@@ -67,7 +67,7 @@ async fn answer(
 /// Approve or decline a call that waits, or skip an authorisation (the turn's asker).
 #[utoipa::path(post, path = "/conversations/{id}/messages/{position}/tools/{number}/decision", tag = "turns",
     request_body = Decision, responses((status = 204)))]
-pub(super) async fn decide(
+pub async fn decide(
     State(turns): State<Turns>,
     viewer: Collaborator,
     Path(CallPath { position, number }): Path<CallPath>,

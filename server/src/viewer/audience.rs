@@ -94,6 +94,20 @@ impl Collaborator {
 }
 
 impl Audience {
+    /// Those who read a conversation on a service, unless it is in the trash or is private to an account that has lost
+    /// it or is no longer linked.
+    pub async fn on_service(site: &Site, conversation: Id) -> Result<Option<Self>> {
+        let text = format!(
+            "SELECT g.conversation FROM gateway_chats g WHERE g.conversation = $1
+             AND (SELECT trashed_at IS NULL FROM conversations WHERE id = $1)
+             AND (g.account IS NULL OR {} AND NOT (SELECT disabled FROM users WHERE id = g.account)
+                AND g.account = (SELECT account FROM gateway_people WHERE gateway = g.gateway AND person = g.person))",
+            super::collaborates("$1", "g.account", "$2")
+        );
+        let found = sql!(text, conversation, crate::clock::now()).optional(&site.db).await?;
+        Ok(found.map(|conversation| Self { conversation, excerpt: None, html: false }))
+    }
+
     pub fn conversation(self) -> Id {
         self.conversation
     }

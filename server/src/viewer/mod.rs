@@ -2,6 +2,7 @@
 
 mod annotations;
 mod audience;
+mod bridged;
 mod caller;
 pub mod excerpt;
 mod link;

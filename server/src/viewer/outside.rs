@@ -9,13 +9,31 @@ use crate::id::Id;
 use crate::problem::Result;
 
 /// The SQL condition that everyone who can read the conversation `here`, now or by a link that it has, can read `there`.
-/// A guest, a visitor or an open link is a stranger, who can read nothing else. Each argument is an SQL expression.
+/// A guest, a visitor, an open link or a gateway's channel is a stranger, who can read nothing else. Each argument is
+/// an SQL expression.
 pub fn read_by_all_of(here: &str, there: &str, now: &str) -> String {
+    let on_the_web = read_on_the_web(here, there, now, "TRUE");
+    format!("({there} = {here} OR (SELECT channel FROM conversations WHERE id = {here}) IS NULL AND {on_the_web})")
+}
+
+/// The same for two conversations of one channel, whose own people have read both on their service.
+pub fn read_within_channel(here: &str, there: &str, now: &str) -> String {
+    let others = read_on_the_web(here, there, now, &format!("NOT {}", by_speaking("r")));
+    format!("((SELECT trashed_at IS NULL FROM conversations WHERE id = {there}) AND {others})")
+}
+
+/// The SQL condition that a row of `members` was given for speaking in a gateway's chat. No other ends without a link.
+pub fn by_speaking(member: &str) -> String {
+    format!("({member}.share_id IS NULL AND {member}.expires_at <> {})", clock::NEVER)
+}
+
+/// Of the members `r`, only those who are `counted` matter.
+fn read_on_the_web(here: &str, there: &str, now: &str, counted: &str) -> String {
     let link = |which: &str| {
         format!("(SELECT 1 FROM shares WHERE conversation = {here} AND NOT expired AND {which} LIMIT 1) IS NOT NULL")
     };
     format!(
-        "({there} = {here} OR NOT {strangers} AND (SELECT 1 FROM members r WHERE r.conversation = {here} AND r.expires_at > {now}
+        "(NOT {strangers} AND (SELECT 1 FROM members r WHERE r.conversation = {here} AND r.expires_at > {now} AND {counted}
                 AND (r.role = 'visitor' OR (SELECT guest FROM users WHERE id = r.user_id) OR NOT {reads}) LIMIT 1) IS NULL
             AND ((SELECT open FROM conversations WHERE id = {there})
                 OR NOT (SELECT open FROM conversations WHERE id = {here}) AND NOT {any_link}))",

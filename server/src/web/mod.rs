@@ -16,6 +16,7 @@ use tower_http::compression::predicate::{DefaultPredicate, NotForContentType, Pr
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::context::{self, Contexts};
+use crate::gateways::{self, Gateways};
 use crate::problem::Problem;
 use crate::shares::{self, Shares};
 use crate::summaries::{self, Summaries};
@@ -27,7 +28,7 @@ use crate::{
 
 pub const API: &str = cothread_app::api::BASE;
 
-pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: Shares) -> Router {
+pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: Shares, gateways: Gateways) -> Router {
     let Contexts { hub, models, search } = contexts.clone();
     let features = OpenApiRouter::new()
         .merge(accounts::routes(hub.clone()))
@@ -52,6 +53,7 @@ pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: S
         .merge(summaries::routes(summaries))
         .merge(feed::routes(hub.clone()))
         .merge(shares::routes(shares))
+        .merge(gateways::routes(gateways))
         .merge(search::routes(search))
         .merge(models::routes(models))
         .route_layer(axum::middleware::from_fn(guard::body_first))

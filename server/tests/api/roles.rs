@@ -327,7 +327,7 @@ impl<'a> Scene<'a> {
             ("learnings", "id") => {
                 server
                     .execute(&format!(
-                        "INSERT INTO learnings VALUES ({unique}, 1, NULL, {conversation}, 1, 'A fact', 0)"
+                        "INSERT INTO learnings VALUES ({unique}, 1, NULL, {conversation}, 1, 'A fact', 0, NULL)"
                     ))
                     .await;
                 format!("{unique:016x}")

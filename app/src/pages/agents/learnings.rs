@@ -4,6 +4,7 @@ use icondata_lu::{LuPencil, LuTrash2};
 use leptos::prelude::*;
 
 use crate::texts::agent_pages::agent_pages;
+use crate::texts::gateways::gateways;
 use crate::texts::{fill, texts, title_or_default};
 use crate::widgets::input::Input;
 use crate::widgets::{Fields, confirm, dialog, form, hint, icon_button, load, loaded, rows, time};
@@ -53,14 +54,15 @@ fn row(learning: Learning, doing: RwSignal<Option<Doing>>) -> AnyView {
     };
     let actions =
         vec![begin(LuPencil, texts().edit, Doing::Correcting), begin(LuTrash2, texts().delete, Doing::Deleting)];
-    let Learning { text, personal, conversation_id, position, title, created_at, .. } = learning;
+    let Learning { text, personal, channel, conversation_id, position, title, created_at, .. } = learning;
+    let scope = personal.then_some(agent_pages().personal).or(channel.then_some(gateways().channel_memory));
     view! {
         <li>
             <span class="stacked">
                 {text}
                 <span class="hint">
                     <a href=paths::message(&conversation_id, position)>{format!("{} #{position}", title_or_default(&title))}</a>
-                    " · "{time(created_at)}{personal.then(|| format!(" · {}", agent_pages().personal))}
+                    " · "{time(created_at)}{scope.map(|scope| format!(" · {scope}"))}
                 </span>
             </span>
             {actions}

@@ -3,7 +3,7 @@
 use icondata_core::Icon;
 use icondata_lu::{
     LuArchive, LuArchiveRestore, LuDownload, LuFlag, LuGitFork, LuListChecks, LuLock, LuLockOpen, LuLogOut,
-    LuPanelRight, LuTag, LuTrash2, LuUserPlus, LuUsers,
+    LuPanelRight, LuRadioTower, LuTag, LuTrash2, LuUserPlus, LuUsers,
 };
 use leptos::prelude::*;
 
@@ -13,7 +13,7 @@ use super::session::Session;
 use crate::boot::is_guest;
 use crate::pages::workspace::{Managing, pin_action};
 use crate::paths;
-use crate::texts::{equipment, fill, memory, review, sharing, texts, title_or_default, transfer};
+use crate::texts::{equipment, fill, gateways, memory, review, sharing, texts, title_or_default, transfer};
 use crate::widgets::{Item, button, icon, item, menu};
 use crate::wire::{ConversationFields, Role};
 
@@ -86,7 +86,8 @@ pub fn banners(session: Session) -> AnyView {
     });
     let unarchive = move || session.change(ConversationFields { archived: Some(false), ..Default::default() });
     let unarchive = session.is_owner().then(|| button("link", t.unarchive, unarchive));
-    (origin, conversation.archived.then(|| banner(LuArchive, t.is_archived.into_any(), unarchive))).into_any()
+    let channel = conversation.channel.as_ref().map(|it| banner(LuRadioTower, gateways::about(it).into_any(), None));
+    (channel, origin, conversation.archived.then(|| banner(LuArchive, t.is_archived.into_any(), unarchive))).into_any()
 }
 
 /// Stands in for the composer.

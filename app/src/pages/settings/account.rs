@@ -32,6 +32,7 @@ pub fn account() -> AnyView {
         </section>
         {section(t.appearance, "", view! { <div class="choices">{theme}{language_choice()}</div> }.into_any())}
         {section(t.password, t.password_lead, password())}
+        {super::gateways::linked_accounts()}
         {section(x.api_tokens, x.api_tokens_lead, tokens())}
         {section(x.connecting, x.connecting_lead, connecting())}
         {section(x.your_data, "", download("/export", x.export_all, x.export_all_note))}

@@ -3,6 +3,7 @@
 mod account;
 mod connection_form;
 mod connections;
+mod gateways;
 mod models;
 mod people;
 mod provider_form;
@@ -13,6 +14,7 @@ mod usage;
 
 pub use account::{account, language_choice};
 pub use connections::connections;
+pub use gateways::gateways;
 use leptos::prelude::*;
 pub use models::models;
 pub use people::people;
@@ -37,6 +39,7 @@ fn frame(title: &'static str, content: AnyView) -> AnyView {
     ];
     if is_admin() {
         tabs.extend([(paths::MODELS, t.models), (paths::TOOLS, a.tools), (paths::PEOPLE, t.people)]);
+        tabs.push((paths::GATEWAYS, texts::gateways::gateways().gateways));
     }
     tabbed(t.settings, &tabs, title, content)
 }

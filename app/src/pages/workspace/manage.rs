@@ -47,7 +47,8 @@ pub fn dialog_for(workspace: Workspace, managing: Managing, open: Memo<Option<St
     match managing {
         Managing::Delete(it) => {
             let path = format!("/conversations/{}", it.id);
-            depart(t.delete_conversation, t.delete_conversation_warning, t.delete, it, path)
+            let relayed = it.channel.is_some().then_some(crate::texts::gateways::gateways().delete_warning);
+            depart(t.delete_conversation, relayed.unwrap_or(t.delete_conversation_warning), t.delete, it, path)
         }
         Managing::Purge(it) => {
             let path = format!("/trash/{}", it.id);

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use crate::pages::conversation::equipment::change;
 use crate::pages::conversation::session::Session;
+use crate::texts::gateways::gateways;
 use crate::texts::{equipment, texts};
 use crate::widgets::{Task, check, form, notice};
 use crate::wire::{EquipmentFields, Positions};
@@ -31,9 +32,10 @@ pub fn guests(session: Session) -> AnyView {
         Signal::derive(move || (task.error.track(), now.read().as_ref().is_some_and(|now| now.guest_tools)).1);
     let allow = move |on| task.run(change(session, EquipmentFields { guest_tools: Some(on), ..Default::default() }));
     let budget = Memo::new(move |_| now.read().as_ref().map(|now| now.guest_budget.to_string()).unwrap_or_default());
+    let renews = session.conversation.read_untracked().channel.as_ref().is_some_and(|channel| !channel.linked);
     let field = view! {
         <label class="field">
-            <span>{t.guest_budget}</span>
+            <span>{if renews { gateways().daily_budget } else { t.guest_budget }}</span>
             <input type="number" name="budget" required min="0" max="1000000000" prop:value=budget on:input=move |_| saved.set(false) />
         </label>
         <span class="hint" role="status">{move || saved.get().then_some(t.saved)}</span>
