@@ -14,4 +14,19 @@ pub enum Error {
     Lasting(String),
 }
 
+impl Error {
+    pub(crate) fn hiding(self, secret: &str) -> Self {
+        match self {
+            Self::RateLimited(_) => self,
+            Self::Passing(why) => Self::Passing(why.replace(secret, "[secret]")),
+            Self::Lasting(why) => Self::Lasting(why.replace(secret, "[secret]")),
+        }
+    }
+
+    /// A pause of a second to an hour, whatever the service says.
+    pub(crate) fn pause(seconds: Option<u64>) -> Self {
+        Self::RateLimited(Duration::from_secs(seconds.unwrap_or(1).clamp(1, 3600)))
+    }
+}
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;

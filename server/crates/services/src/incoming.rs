@@ -13,6 +13,10 @@ pub trait Inbox: Send + Sync {
     fn report(&self, status: Status) -> BoxFuture<'_, ()>;
 }
 
+pub(crate) async fn store(inbox: &dyn Inbox, event: Event, cursor: Option<String>) -> Result<(), Error> {
+    inbox.store(event, cursor).await.map_err(|why| Error::Passing(format!("An event could not be stored: {why}")))
+}
+
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub enum Status {
     Connected(Bot),

@@ -126,7 +126,11 @@ fn messages(books: &mut Books, method: &str, path: &[&str], call: &Call) -> Resu
     match method {
         "PATCH" => _ = books.replace(at, feishu_card::read(&content(call)?)?),
         "PUT" => {
-            require(books.shown[at].edits < 20, 230072, "The message has reached the number of times it can be edited.")?;
+            require(
+                books.shown[at].edits < 20,
+                230072,
+                "The message has reached the number of times it can be edited.",
+            )?;
             books.replace(at, plain(&content(call)?)?);
         }
         "DELETE" if books.old.contains(*id) => return Err(refused(230009, "Message has expired when recall message.")),

@@ -51,8 +51,8 @@ fn markdown(source: &str, look: &mut Shown) -> Result<(), No> {
                 look.code_blocks.push(code.literal.strip_suffix('\n').unwrap_or(&code.literal).into());
                 look.text += &format!("{}\n", code.literal);
             }
-            (true, NodeValue::Strong) => bold_from = look.text.len(),
-            (false, NodeValue::Strong) => look.bold.push(look.text[bold_from..].into()),
+            (true, NodeValue::Strong(_)) => bold_from = look.text.len(),
+            (false, NodeValue::Strong(_)) => look.bold.push(look.text[bold_from..].into()),
             (true, NodeValue::Link(link)) => look.links.push(link.url.clone()),
             (true, NodeValue::Image(_)) => valid(false, "an image needs a key")?,
             (true, NodeValue::HtmlBlock(html)) => valid(false, &html.literal)?,

@@ -60,7 +60,8 @@ pub fn message(books: &mut Books, id: &str, person: &Person, chat: &Chat, say: &
         body["root_id"] = root.as_str().into();
         body["thread_id"] = root.replace("om_", "omt_").into();
     }
-    let sender = json!({"sender_id": {"open_id": person.id}, "sender_type": if person.is_bot { "bot" } else { "user" }});
+    let sender =
+        json!({"sender_id": {"open_id": person.id}, "sender_type": if person.is_bot { "bot" } else { "user" }});
     let mut events = vec![event("im.message.receive_v1", json!({"sender": sender, "message": body}))];
     for say in later {
         let id = books.add_message(&chat.id);
@@ -179,8 +180,10 @@ impl Double {
     async fn deliver(self, client: reqwest::Client) {
         loop {
             let (at, event) = self.watch(Books::take_due).await;
-            let (url, (headers, body)) = (self.books.lock().webhook.clone().unwrap(), self.signed(&numbered(at, event)));
-            let request = headers.into_iter().fold(client.post(url), |request, (name, value)| request.header(name, value));
+            let (url, (headers, body)) =
+                (self.books.lock().webhook.clone().unwrap(), self.signed(&numbered(at, event)));
+            let request =
+                headers.into_iter().fold(client.post(url), |request, (name, value)| request.header(name, value));
             if request.body(body).timeout(PATIENCE).send().await.is_ok_and(|response| response.status() == 200) {
                 self.change(|books| books.deliveries[at].state = State::Acknowledged);
             }

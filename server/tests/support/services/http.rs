@@ -103,6 +103,10 @@ pub async fn serve(State(double): State<Double>, request: Request) -> Response {
         if let Err(No::Malformed(_, why)) = &result {
             books.faults.push(format!("{}: {why}", call.path));
         }
-        if std::mem::take(&mut books.losing) { gateway_page(StatusCode::BAD_GATEWAY) } else { result.unwrap_or_else(word) }
+        if std::mem::take(&mut books.losing) {
+            gateway_page(StatusCode::BAD_GATEWAY)
+        } else {
+            result.unwrap_or_else(word)
+        }
     })
 }

@@ -108,7 +108,9 @@ fn other(books: &mut Books, method: &str, call: &Call) -> Result<Value, No> {
             books.person(&call.text("users")).ok_or(refused(0, "user_not_found"))?;
             json!({"channel": {"id": books.direct(&call.text("users")).id}})
         }
-        "files.info" => json!({"file": slack_events::file(books, &call.text("file")).ok_or(refused(0, "file_not_found"))?}),
+        "files.info" => {
+            json!({"file": slack_events::file(books, &call.text("file")).ok_or(refused(0, "file_not_found"))?})
+        }
         "files.getUploadURLExternal" => {
             let length = call.json("length").as_u64().unwrap_or_default() as usize;
             require(length > 0 && !call.text("filename").is_empty(), 0, "missing_argument")?;

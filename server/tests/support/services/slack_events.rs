@@ -61,7 +61,8 @@ pub fn echo(books: &mut Books, ts: &str, channel: &str, thread: Option<String>, 
 pub fn changed(books: &mut Books, ts: &str, channel: &str, text: &str) {
     let message = json!({"type": "message", "user": books.people[0].id, "text": text, "ts": ts});
     let now = format!("{}.000200", books.tick() / 1000);
-    let event = json!({"type": "message", "subtype": "message_changed", "channel": channel, "ts": now, "message": message});
+    let event =
+        json!({"type": "message", "subtype": "message_changed", "channel": channel, "ts": now, "message": message});
     books.queue(now, vec![envelope(&event)]);
 }
 

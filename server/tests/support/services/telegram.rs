@@ -17,7 +17,9 @@ const MOVED: u64 = 301;
 pub fn word(no: No) -> Response {
     let (code, why, parameters) = match no {
         No::Down => return gateway_page(StatusCode::SERVICE_UNAVAILABLE),
-        No::Wait(seconds) => (429, format!("Too Many Requests: retry after {seconds}"), json!({"retry_after": seconds})),
+        No::Wait(seconds) => {
+            (429, format!("Too Many Requests: retry after {seconds}"), json!({"retry_after": seconds}))
+        }
         No::Token => (401, "Unauthorized".into(), json!({})),
         No::Refused(MOVED, to) => {
             let to = json!({"migrate_to_chat_id": telegram_events::number(&to)});
@@ -73,13 +75,17 @@ fn write(books: &mut Books, method: &str, call: &Call) -> Result<Value, No> {
     let found = books.find(&id).filter(|_| books.holds(&chat.id, &id));
     match method {
         "sendMessage" => id = books.show(&chat.id, thread.as_deref(), look(call)?),
-        "sendPhoto" | "sendDocument" => id = books.show(&chat.id, thread.as_deref(), file(call, method == "sendPhoto")?),
+        "sendPhoto" | "sendDocument" => {
+            id = books.show(&chat.id, thread.as_deref(), file(call, method == "sendPhoto")?)
+        }
         "editMessageText" => {
             if !books.replace(found.ok_or(refused(400, "message to edit not found"))?, look(call)?) {
                 return Err(refused(400, "message is not modified: specified new message content is the same"));
             }
         }
-        "deleteMessage" if books.old.contains(&id) => return Err(refused(400, "message can't be deleted for everyone")),
+        "deleteMessage" if books.old.contains(&id) => {
+            return Err(refused(400, "message can't be deleted for everyone"));
+        }
         "deleteMessage" => {
             books.shown.remove(found.ok_or(refused(400, "message to delete not found"))?);
             return Ok(true.into());

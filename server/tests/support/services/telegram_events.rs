@@ -55,7 +55,8 @@ pub fn message(books: &mut Books, id: &str, person: &Person, chat: &Chat, say: &
         text = format!("{text} {}", named.name);
     }
     let mut message = bare(books, id, person, chat);
-    let [text_field, entities_field] = if say.file.is_some() { ["caption", "caption_entities"] } else { ["text", "entities"] };
+    let [text_field, entities_field] =
+        if say.file.is_some() { ["caption", "caption_entities"] } else { ["text", "entities"] };
     if !text.is_empty() {
         message[text_field] = text.into();
         message[entities_field] = entities.into();
@@ -91,7 +92,9 @@ pub fn upgrade(books: &mut Books, person: &Person, group: &Chat) -> Chat {
     let supergroup = Chat { id: group.id.replace('-', "-100"), ..group.clone() };
     books.chats.push(supergroup.clone());
     books.moved.insert(group.id.clone(), supergroup.id.clone());
-    for (chat, field, other) in [(group, "migrate_to_chat_id", &supergroup), (&supergroup, "migrate_from_chat_id", group)] {
+    for (chat, field, other) in
+        [(group, "migrate_to_chat_id", &supergroup), (&supergroup, "migrate_from_chat_id", group)]
+    {
         let id = books.add_message(&chat.id);
         let mut message = bare(books, &id, person, chat);
         message[field] = number(&other.id).into();
