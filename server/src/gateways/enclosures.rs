@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use cothread_services::{Error, File, escape};
+use cothread_services::{Error, File};
 
 use super::Bridge;
 use super::intake::Heard;
@@ -22,7 +22,7 @@ impl Bridge {
         let (site, conversation) = (&self.turns.hub.site, author.conversation());
         let (mut ids, mut names, mut text) = (Vec::new(), Vec::new(), heard.message.text.trim().to_owned());
         for (index, file) in heard.message.files.iter().enumerate() {
-            let name = escape(&usable_name(&file.name));
+            let name = format!("`{}`", usable_name(&file.name).replace('`', "'"));
             let room = match author.caller.guest {
                 true => attachments::room_for_guests(self.db().into(), conversation).await?,
                 false => MAX_FILE_BYTES,
@@ -38,7 +38,7 @@ impl Bridge {
                     ids.push(attachments::stage(site, conversation, author.caller.id, &file.name, spooled).await?.id);
                     names.push(name);
                 }
-                Err(cause) => text += &format!("\n\n\\[{name} was not fetched. {}\\]", escape(&cause)),
+                Err(cause) => text += &format!("\n\n({name} was not fetched. {cause})"),
             }
         }
         // A message needs some text, even if it was only files or only a mention of the bot.

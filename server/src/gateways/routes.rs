@@ -34,6 +34,7 @@ record! {
 async fn describe(db: &Db, only: Option<Id>) -> Result<Vec<wire::Gateway>> {
     const TEXT: &str = "SELECT id, fields, status, held_until, bot, last_error, last_error_at,
         (SELECT COUNT(*) FROM deliveries WHERE gateway = g.id AND due IS NOT NULL)
+            + (SELECT COUNT(*) FROM gateway_events WHERE gateway = g.id AND state = 'new')
         FROM gateways g WHERE id = COALESCE($1, id) ORDER BY created_at, id";
     let mut described = Vec::new();
     for row in sql!(TEXT, only).all::<Row>(db).await? {

@@ -35,6 +35,7 @@ mod dialects;
 mod excerpts;
 mod exports;
 mod forks;
+mod gateways;
 mod grants;
 mod imports;
 mod inbox;

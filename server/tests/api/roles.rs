@@ -105,6 +105,18 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("GET /oauth/callback?state=stale", ACCOUNTS, ""),
     ("GET /tool-settings", ADMINS, ""),
     ("PUT /tool-settings", ADMINS, r#"{"allowed_addresses": ["$SERVICE"]}"#),
+    ("GET /gateways", ADMINS, ""),
+    ("POST /gateways", ADMINS, "$GATEWAY"),
+    ("PUT /gateways/{id}", ADMINS, "$GATEWAY"),
+    ("DELETE /gateways/{id}", ADMINS, ""),
+    // The service knows no such bot.
+    ("POST /gateways/{id}/test", [403, 403, 403, 403, 403, 403, 403, 401, 403, 422, 401], ""),
+    // It takes no webhook.
+    ("POST /gateways/{id}/events", [404; 11], "{}"),
+    ("GET /me/gateways", ACCOUNTS, ""),
+    ("POST /gateways/{id}/link", ACCOUNTS, ""),
+    ("PATCH /gateways/{id}/link", [404, 404, 404, 403, 404, 404, 403, 401, 404, 404, 401], r#"{"mentions": true}"#),
+    ("DELETE /gateways/{id}/link", ACCOUNTS, ""),
     ("GET /usage", ACCOUNTS, ""),
     ("PUT /usage/price", ADMINS, r#"{"model": "mock", "input": 1, "output": 2}"#),
     ("PUT /users/{id}/token-limit", ADMINS, r#"{"tokens": null}"#),
@@ -218,6 +230,8 @@ const PAGES: &[(&str, Expected)] = &[
     ("/settings/connections", ACCOUNTS_PAGE),
     ("/settings/usage", ACCOUNTS_PAGE),
     ("/settings/tools", ADMINS_PAGE),
+    ("/settings/gateways", ADMINS_PAGE),
+    ("/settings/gateways/{kind}", ADMINS_PAGE),
     ("/settings/shares", ACCOUNTS_PAGE),
     ("/settings/people", ADMINS_PAGE),
     ("/settings/models", ADMINS_PAGE),
@@ -236,6 +250,10 @@ struct Workspace {
 }
 
 impl Workspace {
+    fn gateway(&self) -> Value {
+        json!({"kind": "telegram", "token": format!("{}:key", rand::random::<u32>()), "api_url": self.service.url, "paused": true})
+    }
+
     fn provider(&self) -> Value {
         json!({"dialect": "openai_compatible", "base_url": self.server.model.url, "model": "mock"})
     }
@@ -336,6 +354,11 @@ impl<'a> Scene<'a> {
             ("welcome", "token") => {
                 text(&admin.post("/invitations", json!({})).await.ok()["url"]).rsplit('/').next().unwrap().into()
             }
+            ("settings", "kind") => "slack".into(),
+            ("gateways", "id") => match admin.get("/gateways").await.ok()["items"][0]["id"].as_str() {
+                Some(id) => id.into(),
+                None => admin.make("/gateways", self.workspace.gateway()).await,
+            },
             ("providers", "id") => text(&admin.post("/providers", self.workspace.provider()).await.ok()["id"]),
             _ => panic!("there is no value for {{{name}}} under /{area}"),
         }
@@ -362,6 +385,7 @@ impl<'a> Scene<'a> {
         let body = body.replace("$SENDING", &sending.to_string()).replace("$UPDATE", &update);
         let body = body.replace("$UNIQUE", &rand::random::<u64>().to_string());
         let body = body.replace("$PROVIDER", &self.workspace.provider().to_string());
+        let body = body.replace("$GATEWAY", &self.workspace.gateway().to_string());
         let service = &self.workspace.service;
         let body = body.replace("$CONNECTION", &service.as_web_api().to_string()).replace("$SERVICE", service.host());
         let request = self.person.http.request(method.clone(), format!("{}{path}", self.person.base));
@@ -413,6 +437,7 @@ async fn walk_read_only(workspace: &Workspace) -> Vec<String> {
         let (method, address) = expanded(route);
         let status = match method {
             _ if ["POST /session", "POST /welcome/{token}"].contains(route) => continue,
+            _ if *route == "POST /gateways/{id}/events" => continue,
             Method::GET if !route.ends_with("/shares") && !route.contains("/oauth/") => expected[0],
             _ => 403,
         };
