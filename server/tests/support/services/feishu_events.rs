@@ -180,8 +180,8 @@ impl Double {
     async fn deliver(self, client: reqwest::Client) {
         loop {
             let (at, event) = self.watch(Books::take_due).await;
-            let (url, (headers, body)) =
-                (self.books.lock().webhook.clone().unwrap(), self.signed(&numbered(at, event)));
+            let url = self.books.lock().webhook.clone().unwrap();
+            let (headers, body) = self.signed(&numbered(at, event));
             let request =
                 headers.into_iter().fold(client.post(url), |request, (name, value)| request.header(name, value));
             if request.body(body).timeout(PATIENCE).send().await.is_ok_and(|response| response.status() == 200) {
