@@ -156,13 +156,4 @@ impl Service {
         let file = Upload { name: if name.is_empty() { "file".into() } else { name }, bytes: file.bytes.clone() };
         call!(self.upload(place, &file, key))
     }
-
-    /// Where to write to one person. On Feishu its `chat` is not the one that their messages come with.
-    pub async fn direct(&self, user: &str) -> Result<Place> {
-        let chat = match &self.0 {
-            Adapter::Slack(slack) => Box::pin(slack.direct(user)).await?,
-            Adapter::Telegram(_) | Adapter::Feishu(_) => user.into(),
-        };
-        Ok(Place { chat, thread: None })
-    }
 }

@@ -66,7 +66,7 @@ fn best_break(document: &Document, fits: Range<usize>) -> usize {
     block.or_else(|| BREAKS.into_iter().find_map(after)).or_else(grapheme).unwrap_or(fits.end)
 }
 
-fn overlaps<'a, T>(items: &'a [(Range<usize>, T)], with: Range<usize>) -> impl Iterator<Item = (Range<usize>, &'a T)> {
+fn overlaps<T>(items: &[(Range<usize>, T)], with: Range<usize>) -> impl Iterator<Item = (Range<usize>, &T)> {
     let from = items[items.partition_point(|(range, _)| range.end <= with.start)..].iter();
     let overlapping = from.take_while(move |(range, _)| range.start < with.end);
     overlapping.map(move |(range, item)| (range.start.max(with.start)..range.end.min(with.end), item))

@@ -32,6 +32,7 @@ pub enum No {
     Wait(u64),
     Down,
     Token,
+    Permission,
     /// A caller can't always avoid it.
     Refused(u64, String),
     /// Counts as a fault.
@@ -72,6 +73,8 @@ pub struct Books {
     /// Addresses of sockets, each good once.
     pub tickets: HashSet<String>,
 
+    pub silent_era: Option<usize>,
+    pub withheld: Vec<&'static str>,
     pub revoked: bool,
     pub to_limit: (usize, u64),
     pub to_fail: usize,
@@ -82,7 +85,7 @@ pub struct Books {
     waits: HashMap<String, Instant>,
     spent: HashMap<(String, Rate), Instant>,
 
-    pub next_update: u64,
+    next_update: u64,
     pub poller: u64,
     pub moved: HashMap<String, String>,
     pub access_token: usize,

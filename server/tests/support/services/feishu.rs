@@ -30,6 +30,7 @@ pub fn word(no: No) -> Response {
         }
         No::Down => gateway_page(StatusCode::SERVICE_UNAVAILABLE),
         No::Token => failure(99991663, "Invalid access token for authorization."),
+        No::Permission => failure(99991672, "Access denied. One of the following scopes is required: [some:scope]"),
         No::Refused(code, why) | No::Malformed(code, why) => failure(code, &why),
     }
 }
@@ -109,12 +110,7 @@ fn plain(content: &Value) -> Result<Shown, No> {
 
 fn messages(books: &mut Books, method: &str, path: &[&str], call: &Call) -> Result<Value, No> {
     let Some(id) = path.first() else {
-        let receiver = call.text("receive_id");
-        let chat = match &*call.text("receive_id_type") {
-            "open_id" if books.person(&receiver).is_some() => Some(books.direct(&receiver)),
-            "chat_id" => books.chat(&receiver),
-            _ => None,
-        };
+        let chat = books.chat(&call.text("receive_id")).filter(|_| call.text("receive_id_type") == "chat_id");
         return send(books, &chat.ok_or(refused(230002, "The bot is not in the chat."))?.id, None, call);
     };
     let chat = books.messages.get(*id).ok_or(refused(230001, "invalid message_id"))?.clone();

@@ -7,8 +7,10 @@ use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
-use super::books::No;
+use super::books::{Books, No};
 use super::{Double, Kind, feishu, slack, socket, telegram, telegram_events};
+
+type Serve = fn(&mut Books, &Call) -> Result<Response, No>;
 
 pub struct Call {
     pub method: Method,
@@ -95,11 +97,13 @@ pub async fn serve(State(double): State<Double>, request: Request) -> Response {
         return telegram_events::poll(&double, &call).await;
     }
     double.change(|books| {
-        let (result, word): (_, fn(No) -> Response) = match double.kind {
-            Kind::Slack => (slack::serve(books, &call), slack::word),
-            Kind::Telegram => (telegram::serve(books, &call), telegram::word),
-            Kind::Feishu | Kind::FeishuWebhook => (feishu::serve(books, &call), feishu::word),
+        let (serve, word): (Serve, fn(No) -> Response) = match double.kind {
+            Kind::Slack => (slack::serve, slack::word),
+            Kind::Telegram => (telegram::serve, telegram::word),
+            Kind::Feishu | Kind::FeishuWebhook => (feishu::serve, feishu::word),
         };
+        let withheld = books.withheld.iter().any(|path| call.path.contains(path));
+        let result = if withheld { Err(No::Permission) } else { serve(books, &call) };
         if let Err(No::Malformed(_, why)) = &result {
             books.faults.push(format!("{}: {why}", call.path));
         }

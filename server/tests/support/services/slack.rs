@@ -21,6 +21,7 @@ pub fn word(no: No) -> Response {
         No::Wait(seconds) => ([("retry-after", seconds.to_string())], failure(429, "ratelimited")).into_response(),
         No::Down => gateway_page(StatusCode::SERVICE_UNAVAILABLE),
         No::Token => failure(200, "invalid_auth"),
+        No::Permission => answer(200, json!({"ok": false, "error": "missing_scope", "needed": "some:scope"})),
         No::Refused(_, why) | No::Malformed(_, why) => failure(200, &why),
     }
 }
@@ -103,10 +104,6 @@ fn other(books: &mut Books, method: &str, call: &Call) -> Result<Value, No> {
         "conversations.info" => {
             let chat = books.chat(&call.text("channel")).ok_or(refused(0, "channel_not_found"))?;
             json!({"channel": {"id": chat.id, "is_im": chat.name.is_none(), "name": chat.name}})
-        }
-        "conversations.open" => {
-            books.person(&call.text("users")).ok_or(refused(0, "user_not_found"))?;
-            json!({"channel": {"id": books.direct(&call.text("users")).id}})
         }
         "files.info" => {
             json!({"file": slack_events::file(books, &call.text("file")).ok_or(refused(0, "file_not_found"))?})

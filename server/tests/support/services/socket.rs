@@ -42,10 +42,11 @@ pub fn accept(double: Double, request: Request) -> Response {
     let (true, Ok(response)) = (known, response) else { return StatusCode::FORBIDDEN.into_response() };
     tokio::spawn(async move {
         let Ok(stream) = hyper::upgrade::on(request).await else { return };
-        let socket = WebSocketStream::from_raw_socket(TokioIo::new(stream), Role::Server, None).await;
+        let mut socket = WebSocketStream::from_raw_socket(TokioIo::new(stream), Role::Server, None).await;
         let _open = Open::new(&double);
         let mut sent = Vec::new();
-        talk(&double, era, socket, &mut sent).await;
+        talk(&double, era, &mut socket, &mut sent).await;
+        double.watch(|books| (books.silent_era != Some(books.era)).then_some(())).await;
         double.change(|books| {
             for at in sent {
                 if books.deliveries[at].state != State::Acknowledged {
@@ -59,13 +60,14 @@ pub fn accept(double: Double, request: Request) -> Response {
 
 type Socket = WebSocketStream<TokioIo<hyper::upgrade::Upgraded>>;
 
-async fn talk(double: &Double, era: usize, mut socket: Socket, sent: &mut Vec<usize>) -> Option<()> {
+async fn talk(double: &Double, era: usize, socket: &mut Socket, sent: &mut Vec<usize>) -> Option<()> {
     let slack = double.kind == Kind::Slack;
     if slack {
         socket.send(Message::text(json!({"type": "hello", "num_connections": 1}).to_string())).await.ok()?;
     }
     loop {
-        let due = double.watch(|books| if books.era == era { books.take_due().map(Some) } else { Some(None) });
+        let over = |books: &Books| books.era != era || books.silent_era == Some(era);
+        let due = double.watch(|books| if over(books) { Some(None) } else { books.take_due().map(Some) });
         let answers = tokio::select! {
             due = due => {
                 let (at, event) = due?;

@@ -20,7 +20,7 @@ pub fn word(no: No) -> Response {
         No::Wait(seconds) => {
             (429, format!("Too Many Requests: retry after {seconds}"), json!({"retry_after": seconds}))
         }
-        No::Token => (401, "Unauthorized".into(), json!({})),
+        No::Token | No::Permission => (401, "Unauthorized".into(), json!({})),
         No::Refused(MOVED, to) => {
             let to = json!({"migrate_to_chat_id": telegram_events::number(&to)});
             (400, "Bad Request: group chat was upgraded to a supergroup chat".into(), to)

@@ -62,12 +62,21 @@ impl Double {
         self.drop_connection();
     }
 
-    /// Lets days pass. Telegram's and Feishu's messages are too old to delete, Telegram's update ids start again from a
-    /// lower number, Feishu's access token runs out and its cards stop streaming.
+    /// Keeps the socket open but neither reads nor writes, as a broken network does.
+    pub fn go_silent(&self) {
+        self.change(|books| books.silent_era = Some(books.era));
+    }
+
+    /// Slack and Feishu: refuses each call whose path holds this, for lack of a permission.
+    pub fn withhold(&self, path: &'static str) {
+        self.books.lock().withheld.push(path);
+    }
+
+    /// Lets days pass. Telegram's and Feishu's messages are too old to delete, Feishu's access token runs out and its
+    /// cards stop streaming.
     pub fn grow_old(&self) {
         self.change(|books| {
             books.old = books.shown.iter().map(|shown| shown.id.clone()).collect();
-            books.next_update /= 2;
             books.access_token += 1;
             books.shown.iter_mut().for_each(|shown| shown.streaming = false);
         });

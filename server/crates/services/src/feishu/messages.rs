@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{Feishu, format};
-use crate::json::{needed, word};
+use crate::json::needed;
 use crate::outgoing::Form;
 use crate::{Error, Outgoing, Place, Result, Sent, Upload, http};
 
@@ -27,14 +27,10 @@ impl Feishu {
             format!("im/v1/messages/{first}/reply")
         } else {
             body["receive_id"] = place.chat.as_str().into();
-            format!(
-                "im/v1/messages?receive_id_type={}",
-                if place.chat.starts_with("ou_") { "open_id" } else { "chat_id" }
-            )
+            "im/v1/messages?receive_id_type=chat_id".into()
         };
         let sent = self.call(Method::POST, &path, body).await?;
-        let chat = word(&sent["chat_id"]).unwrap_or_else(|| place.chat.clone());
-        Ok(Sent { chat, id: needed(&sent, "message_id")?, form: Form::Message })
+        Ok(Sent { chat: place.chat.clone(), id: needed(&sent, "message_id")?, form: Form::Message })
     }
 
     pub async fn send(&self, place: &Place, message: &Outgoing, key: &str) -> Result<Sent> {

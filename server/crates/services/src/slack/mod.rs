@@ -116,8 +116,4 @@ impl Slack {
         let url = url.ok_or_else(|| Error::Lasting("The file is not stored in Slack.".into()))?;
         http::transfer(self.client.get(url).bearer_auth(&self.token), limit).await
     }
-
-    pub async fn direct(&self, user: &str) -> Result<String> {
-        needed(&self.call("conversations.open", json!({"users": user})).await?["channel"], "id")
-    }
 }

@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::Telegram;
 use crate::incoming::store;
@@ -34,13 +35,16 @@ impl Telegram {
             if let Some(offset) = cursor.as_deref().and_then(|cursor| offset(cursor, &bot)) {
                 poll["offset"] = offset.into();
             }
-            let time = Duration::from_secs(seconds) + http::CALL_TIME;
+            let (asked, time) = (Instant::now(), Duration::from_secs(seconds) + http::CALL_TIME);
             let updates = self.call_with("getUpdates", poll, time, |request, poll| request.json(poll)).await?;
-            if std::mem::replace(&mut seconds, POLL_SECONDS) == 0 {
+            if seconds == 0 {
                 inbox.report(Status::Connected(bot.clone())).await;
             }
-            // All before it is now confirmed.
-            *cursor = None;
+            if list(&updates).is_empty() && seconds > 0 {
+                // A proxy that ends polls early must not make this spin.
+                tokio::time::sleep_until(asked + Duration::from_millis(250)).await;
+            }
+            seconds = POLL_SECONDS;
             for update in list(&updates) {
                 let after = update["update_id"].as_u64().map(|id| format!("{}:{}:{}", bot.id, id + 1, now()));
                 if let Some(event) = event(update, &bot) {

@@ -1,10 +1,42 @@
-//! What only one service does.
+//! What only some services do.
 
 use cothread_services::{Error, Event, Outgoing, Status, Webhook};
 use serde_json::json;
 
 use crate::doubles::{BOT_NAME, Kind};
 use crate::rig::{Rig, lasting, serve, service};
+
+#[tokio::test]
+async fn a_socket_that_goes_silent_is_given_up() {
+    for kind in [Kind::Slack, Kind::Feishu] {
+        let mut rig = Rig::start(kind).await;
+        rig.double.go_silent();
+        tokio::time::pause();
+        let status = rig.statuses.recv().await.unwrap();
+        tokio::time::resume();
+        assert!(matches!(&status, Status::Failed(Error::Passing(why)) if why.contains("silent")), "{status:?}");
+        rig.listener.abort();
+    }
+}
+
+#[tokio::test]
+async fn a_missing_permission_costs_only_what_needs_it() {
+    for (kind, sending) in [(Kind::Slack, "chat."), (Kind::Feishu, "messages")] {
+        let mut rig = Rig::start(kind).await;
+        for path in ["users", "conversations", "chats", "cardkit"] {
+            rig.double.withhold(path);
+        }
+        rig.double.say(&rig.ada, &rig.group, "Hello");
+        let message = rig.message().await;
+        assert_eq!((&message.sender.name, message.chat_name), (&rig.ada.id, None));
+        let draft = |text| Outgoing { streaming: true, ..rig.text(text) };
+        let sent = rig.send(&draft("One"), "key").await.unwrap();
+        rig.service.edit(&sent, &draft("One two")).await.unwrap();
+        assert_eq!(rig.only().await.text, "One two");
+        rig.double.withhold(sending);
+        assert!(lasting(rig.service.delete(&sent).await).contains("some:scope"));
+    }
+}
 
 #[tokio::test]
 async fn slacks_two_deliveries_of_a_mention_are_one_message() {

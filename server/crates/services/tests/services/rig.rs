@@ -57,7 +57,7 @@ pub struct Rig {
     pub group: Chat,
     pub listener: JoinHandle<()>,
     events: UnboundedReceiver<Event>,
-    statuses: UnboundedReceiver<Status>,
+    pub statuses: UnboundedReceiver<Status>,
 }
 
 pub fn service(settings: Value) -> Result<Service> {

@@ -61,14 +61,6 @@ on_every_service! {
         }
     }
 
-    async fn a_person_can_be_written_to(rig) {
-        rig.double.say(&rig.ada, &rig.direct, "Hello");
-        let place = rig.service.direct(&rig.ada.id).await.unwrap();
-        let sent = rig.service.send(&place, &rig.text("You were mentioned"), "key").await.unwrap();
-        assert_eq!(sent.chat, rig.direct.id);
-        rig.double.wait_for_text(&rig.direct, "You were mentioned").await;
-    }
-
     async fn errors_say_what_to_do(rig) {
         let message = rig.text("Hello");
         let nowhere = Place { chat: "-404".into(), thread: None };
