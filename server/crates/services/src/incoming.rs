@@ -5,8 +5,8 @@ use crate::Error;
 
 /// Where events go. A service is told that an event arrived only after `store` has succeeded, and repeats it otherwise.
 pub trait Inbox: Send + Sync {
-    /// Must be quick, since Slack and Feishu wait 3 s, and must pass over a key that it has seen. `cursor` is Telegram's:
-    /// keep the latest, and give it to the next [`receive`](crate::Service::receive).
+    /// Must be quick, since Slack and Feishu wait 3 s, and must pass over a key that it has seen. `cursor` is
+    /// Telegram's: keep the latest, and give it to the next [`receive`](crate::Service::receive).
     fn store(&self, event: Event, cursor: Option<String>) -> BoxFuture<'_, Result<(), String>>;
 
     /// Called when the connection comes up, and each time that it fails.
@@ -70,7 +70,8 @@ pub struct Message {
     pub sender: Sender,
     /// It names the bot, or on Telegram answers one of its messages or is a command for it.
     pub mentions_bot: bool,
-    /// Markdown, with mentions as `@Name`. A mention of the bot at the start is left out, as is the `@bot` of `/new@bot`.
+    /// Markdown, with mentions as `@Name`. A mention of the bot at the start is left out, as is the `@bot` of
+    /// `/new@bot`.
     pub text: String,
     pub files: Vec<File>,
 }

@@ -18,9 +18,11 @@ fn now() -> u64 {
 }
 
 impl Feishu {
-    /// Feishu drops a second message with the same `key` for an hour.
+    /// Feishu drops a second message with the same `uuid` for an hour. A card's holds its content, since a repeat with
+    /// newer text, or with another card after a restart, would else be dropped and never be seen.
     async fn post(&self, place: &Place, kind: &str, content: Value, key: &str) -> Result<Sent> {
-        let uuid = hex::encode(&Sha256::digest(format!("{}:{key}", place.chat))[..20]);
+        let card = if kind == "interactive" { &content } else { &Value::Null };
+        let uuid = hex::encode(&Sha256::digest(format!("{}:{key}:{card}", place.chat))[..20]);
         let mut body = json!({"msg_type": kind, "content": content.to_string(), "uuid": uuid});
         let path = if let Some(first) = &place.thread {
             body["reply_in_thread"] = true.into();
@@ -48,9 +50,8 @@ impl Feishu {
             },
         };
         self.unsent.insert(key.into(), (id.clone(), made));
-        // The key holds the card's id. Else a repeat after a restart would be dropped, and its card never be seen.
         let content = json!({"type": "card", "data": {"card_id": id}});
-        let sent = self.post(place, "interactive", content, &format!("{key}:{id}")).await?;
+        let sent = self.post(place, "interactive", content, key).await?;
         let sent = Sent { form: Form::Card { id, made }, ..sent };
         if earlier.is_some() {
             self.edit(&sent, message).await?;

@@ -164,6 +164,15 @@ async fn feishu_shows_a_message_once_when_an_answer_is_lost() {
 }
 
 #[tokio::test]
+async fn feishu_keeps_a_repeat_that_says_more() {
+    let rig = Rig::start(Kind::Feishu).await;
+    rig.double.lose_answers(1);
+    rig.send(&rig.text("Half"), "key").await.unwrap_err();
+    rig.send(&rig.text("Half and whole"), "key").await.unwrap();
+    rig.double.wait_for_text(&rig.group, "whole").await;
+}
+
+#[tokio::test]
 async fn feishu_streams_past_twenty_edits_and_the_end_of_its_token() {
     let rig = Rig::start(Kind::Feishu).await;
     let draft = |n: usize| Outgoing { streaming: true, ..rig.text(&n.to_string()) };
