@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{Feishu, format};
-use crate::json::{needed, word};
+use crate::json::needed;
 use crate::outgoing::Form;
 use crate::{Error, Outgoing, Place, Result, Sent, Upload, http};
 
@@ -18,23 +18,21 @@ fn now() -> u64 {
 }
 
 impl Feishu {
-    /// Feishu drops a second message with the same `key` for an hour.
+    /// Feishu drops a second message with the same `uuid` for an hour. A card's holds its content, since a repeat with
+    /// newer text, or with another card after a restart, would else be dropped and never be seen.
     async fn post(&self, place: &Place, kind: &str, content: Value, key: &str) -> Result<Sent> {
-        let uuid = hex::encode(&Sha256::digest(format!("{}:{key}", place.chat))[..20]);
+        let card = if kind == "interactive" { &content } else { &Value::Null };
+        let uuid = hex::encode(&Sha256::digest(format!("{}:{key}:{card}", place.chat))[..20]);
         let mut body = json!({"msg_type": kind, "content": content.to_string(), "uuid": uuid});
         let path = if let Some(first) = &place.thread {
             body["reply_in_thread"] = true.into();
             format!("im/v1/messages/{first}/reply")
         } else {
             body["receive_id"] = place.chat.as_str().into();
-            format!(
-                "im/v1/messages?receive_id_type={}",
-                if place.chat.starts_with("ou_") { "open_id" } else { "chat_id" }
-            )
+            "im/v1/messages?receive_id_type=chat_id".into()
         };
         let sent = self.call(Method::POST, &path, body).await?;
-        let chat = word(&sent["chat_id"]).unwrap_or_else(|| place.chat.clone());
-        Ok(Sent { chat, id: needed(&sent, "message_id")?, form: Form::Message })
+        Ok(Sent { chat: place.chat.clone(), id: needed(&sent, "message_id")?, form: Form::Message })
     }
 
     pub async fn send(&self, place: &Place, message: &Outgoing, key: &str) -> Result<Sent> {
@@ -52,9 +50,8 @@ impl Feishu {
             },
         };
         self.unsent.insert(key.into(), (id.clone(), made));
-        // The key holds the card's id. Else a repeat after a restart would be dropped, and its card never be seen.
         let content = json!({"type": "card", "data": {"card_id": id}});
-        let sent = self.post(place, "interactive", content, &format!("{key}:{id}")).await?;
+        let sent = self.post(place, "interactive", content, key).await?;
         let sent = Sent { form: Form::Card { id, made }, ..sent };
         if earlier.is_some() {
             self.edit(&sent, message).await?;
