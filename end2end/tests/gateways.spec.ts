@@ -34,7 +34,7 @@ test("an admin connects Telegram and allows someone, who then links their accoun
   await page.getByLabel("Bot token").fill(TOKEN);
   await ada.button("Test and connect").click();
   await expect(page.locator(".managed .badge")).toHaveText("Connected");
-  await expect(page.getByLabel("Bot token")).toHaveValue("");
+  await expect(page.getByLabel("Bot token")).toBeHidden();
   await ada.button("Test").click();
   await expect(page.getByText("The bot is helper_bot.")).toBeVisible();
 

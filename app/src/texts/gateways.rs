@@ -57,7 +57,7 @@ texts! {
     more: "Address and webhook", "地址与 Webhook";
     other_address: "Another address", "其他地址";
     api_url: "API address", "API 地址";
-    api_url_note: "Only for a proxy, or a server of your own.", "仅在使用代理或自建服务器时填写。";
+    api_url_note: "Only for a proxy, or a server of your own. Changing it unlinks every account.", "仅在使用代理或自建服务器时填写。更改后将解除所有账号的关联。";
     webhook: "Take events by webhook, which needs a public address", "通过 Webhook 接收事件（需要公网地址）";
     webhook_address: "Webhook's address", "Webhook 地址";
     encrypt_key: "Encrypt Key", "Encrypt Key";

@@ -118,7 +118,7 @@ wire! {
         /// Of the connection or of a delivery. It stays after things have mended.
         pub last_error: Option<String>,
         pub last_error_at: Option<String>,
-        /// Outgoing messages that the service doesn't have yet.
+        /// Messages that are on their way in or out.
         pub waiting: i64,
         /// The latest who addressed the bot and were not allowed.
         pub strangers: Vec<Stranger>,

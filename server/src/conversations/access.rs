@@ -70,7 +70,8 @@ pub async fn remove(edit: &mut Edit, conversation: Id, user: Id) -> Result<bool>
 /// Gives a conversation to `owner`, and ends everyone else's access and every link.
 pub async fn make_private(edit: &mut Edit, conversation: Id, owner: Id) -> Result<()> {
     const CLOSE: &str = "UPDATE conversations SET open = FALSE WHERE id = $1 AND open";
-    let gone = sql!("DELETE FROM members WHERE conversation = $1 RETURNING user_id", conversation).all(&mut edit.tx).await?;
+    let gone =
+        sql!("DELETE FROM members WHERE conversation = $1 RETURNING user_id", conversation).all(&mut edit.tx).await?;
     let links = sql!("DELETE FROM shares WHERE conversation = $1 RETURNING id", conversation).all(&mut edit.tx).await?;
     end_links(edit, conversation, &links).await?;
     let was_open = sql!(CLOSE, conversation).run(&mut edit.tx).await? > 0;

@@ -37,13 +37,15 @@ impl Bridge {
 
     /// A linked person's direct chat is theirs alone. Any other is the gateway's owner's.
     pub(super) async fn open(&self, heard: &Heard<'_>, thread: &str) -> Result<()> {
-        const EQUIP: &str = "UPDATE conversations SET agent = $2, guest_tools = $3, guest_budget = $4, channel = $5, open = $6,
+        const EQUIP: &str =
+            "UPDATE conversations SET agent = $2, guest_tools = $3, guest_budget = $4, channel = $5, open = $6,
             relayed_seq = 0 WHERE id = $1";
         const INSERT: &str = "INSERT INTO gateway_chats (conversation, gateway, channel, thread, name, person, account)
             VALUES ($1, $2, $3, $4, $5, $6, $7)";
         let (gateway, channel, direct) = (&self.gateway, &heard.arrival.channel, heard.message.direct);
         let (id, fields, account) = (Id::random(), &gateway.fields, heard.person.account.filter(|_| direct));
-        let stale = sql!(format!("SELECT conversation FROM gateway_chats WHERE {CURRENT}"), gateway.id, channel, thread);
+        let stale =
+            sql!(format!("SELECT conversation FROM gateway_chats WHERE {CURRENT}"), gateway.id, channel, thread);
         let stale: Option<Id> = stale.optional(self.db()).await?;
         let mut edit = Edit::begin(&self.turns.hub, stale).await?;
         if let Some(stale) = stale {
@@ -67,8 +69,7 @@ impl Bridge {
 
     /// Makes whoever speaks in a chat a collaborator of its conversation. That is renewed once a day at most.
     pub(super) async fn admit(&self, conversation: Id, user: Id) -> Result<()> {
-        const HELD: &str =
-            "SELECT role FROM members WHERE conversation = $1 AND user_id = $2 AND role <> 'visitor' AND expires_at > $3";
+        const HELD: &str = "SELECT role FROM members WHERE conversation = $1 AND user_id = $2 AND role <> 'visitor' AND expires_at > $3";
         let held = || sql!(HELD, conversation, user, clock::after(MEMBERSHIP - DAY));
         if held().optional::<Role>(self.db()).await?.is_some() {
             return Ok(());
@@ -84,7 +85,8 @@ impl Bridge {
     /// A Telegram group that becomes a supergroup keeps its conversation, its memory and its place on the lists.
     pub(super) async fn move_channel(&self, arrival: &Arrival, from: &str, to: &str) -> Result<()> {
         const CHATS: &str = "SELECT conversation FROM gateway_chats WHERE gateway = $1 AND channel = $2";
-        const OVERTAKEN: &str = "UPDATE gateway_chats SET through = 0 WHERE gateway = $1 AND channel = $2 AND through IS NULL
+        const OVERTAKEN: &str =
+            "UPDATE gateway_chats SET through = 0 WHERE gateway = $1 AND channel = $2 AND through IS NULL
             AND thread IN (SELECT thread FROM gateway_chats WHERE gateway = $1 AND channel = $3 AND through IS NULL)";
         let (gateway, mut fields) = (&self.gateway, self.gateway.fields.clone());
         let chats: Vec<Id> = sql!(CHATS, gateway.id, from).all(self.db()).await?;
@@ -110,7 +112,9 @@ impl Bridge {
 
 /// The chat moves on. Messages up to `through` and their answers still go out, as do edits and deletions.
 pub async fn close(edit: &mut Edit, conversation: Id, through: i64) -> Result<()> {
-    sql!("UPDATE gateway_chats SET through = $2 WHERE conversation = $1", conversation, through).run(&mut edit.tx).await?;
+    sql!("UPDATE gateway_chats SET through = $2 WHERE conversation = $1", conversation, through)
+        .run(&mut edit.tx)
+        .await?;
     if edit.holds(conversation) {
         edit.record(conversation, Change::Details, 0);
     }

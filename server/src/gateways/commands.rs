@@ -39,7 +39,8 @@ impl<'a> Command<'a> {
 impl Bridge {
     /// Queues a note of the bot's own, in Markdown, for where a message came from.
     pub(super) async fn tell(&self, tx: &mut Tx, heard: &Heard<'_>, note: &str) -> Result<()> {
-        outbox::add_note(tx, self.gateway.id, (&heard.arrival.channel, heard.thread()), heard.message.direct, note).await
+        outbox::add_note(tx, self.gateway.id, (&heard.arrival.channel, heard.thread()), heard.message.direct, note)
+            .await
     }
 
     /// Ends an event with a note, and nothing else.
@@ -87,7 +88,12 @@ impl Bridge {
         heard.arrival.drop_parked(&mut edit.tx, self.gateway.id, 0).await?;
         if first.is_empty() && heard.message.files.is_empty() {
             heard.arrival.finish((&mut edit.tx).into()).await?;
-            self.tell(&mut edit.tx, heard, if ends { words.ended } else { words.begun }).await?;
+            let note = match (ends, current) {
+                (true, Some(_)) => words.ended,
+                (true, None) => words.nothing_to_end,
+                (false, _) => words.begun,
+            };
+            self.tell(&mut edit.tx, heard, note).await?;
         } else {
             let message = Message { text: first.to_owned(), mentions_bot: true, ..heard.message.clone() };
             let sealed = edit.site().vault.seal_json(&Event::Message(message))?;

@@ -1,24 +1,24 @@
 //! What a service should show for a delivery. Only a message's text, files and the names of its tools go out.
 
 use cothread_app::paths;
-use cothread_app::wire::{Attachment, Message, Status, ToolState};
+use cothread_app::wire::{Attachment, Message, Status, ToolState, ToolUse};
 use cothread_services::{Link, Outgoing, escape};
 use serde::{Deserialize, Serialize};
 
 use super::Bridge;
 use super::outbox::Delivery;
 use super::policy::{self, Admission};
-use crate::clock;
 use crate::db::sql;
 use crate::id::Id;
 use crate::problem::Result;
 use crate::viewer::{Audience, collaborates};
+use crate::{clock, input};
 
 /// Some thirty messages on the narrowest service. The rest is on the web.
 const MOST_BYTES: usize = 128 << 10;
 const MOST_TOOL_NAMES: usize = 5;
 
-#[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub enum Slot {
     Text(usize),
     /// By the number of the call that waits.
@@ -105,7 +105,13 @@ impl Bridge {
             AND (SELECT trashed_at IS NULL FROM conversations WHERE id = $1)";
         let (hub, fields, gone) = (&self.turns.hub, &self.gateway.fields, Wanted::Exactly(Vec::new()));
         let chat = sql!(CHAT, conversation, position).optional(self.db()).await?;
-        let Some((person, linked, changed, owner, first_reply)): Option<(Option<String>, bool, bool, String, Option<i64>)> = chat
+        let Some((person, linked, changed, owner, first_reply)): Option<(
+            Option<String>,
+            bool,
+            bool,
+            String,
+            Option<i64>,
+        )> = chat
         else {
             return Ok(gone);
         };
@@ -138,8 +144,13 @@ impl Bridge {
         let mut text = message.content[..message.content.floor_char_boundary(MOST_BYTES)].to_owned();
         if !message.is_reply() {
             let quote = message.quote.iter().filter(|quote| !quote.text.is_empty());
-            let quote: String = quote.map(|quote| format!("> {}\n\n", escape(&crate::input::shortened(&quote.text, 200)))).collect();
-            text = format!("**{}** · {}\n\n{quote}{text}", self.name(&message.author.name, message.author.guest), words.on_web);
+            let quote: String =
+                quote.map(|quote| format!("> {}\n\n", escape(&input::shortened(&quote.text, 200)))).collect();
+            text = format!(
+                "**{}** · {}\n\n{quote}{text}",
+                self.name(&message.author.name, message.author.guest),
+                words.on_web
+            );
         } else if !streaming && let Some(error) = &message.last_error {
             // It leads, because the text may have broken off inside a block of code.
             text = format!("⚠ {}\n\n{text}", escape(error));
@@ -154,16 +165,19 @@ impl Bridge {
         let mut parts = self.parts(&text, (message.is_reply() || is_cut).then(|| url.to_owned()));
         if let Some(last) = parts.last_mut() {
             let note = notes.into_iter().rev().flatten().collect::<Vec<_>>().join(" · ");
-            (last.note, last.streaming) = (crate::input::filled(note), streaming);
+            (last.note, last.streaming) = (input::filled(note), streaming);
         }
         let files = message.attachments.iter().filter(fits).filter(|_| !streaming);
-        texts(parts).into_iter().chain(files.map(|file| (Slot::File(file.id.clone()), Content::File(file.clone())))).collect()
+        texts(parts)
+            .into_iter()
+            .chain(files.map(|file| (Slot::File(file.id.clone()), Content::File(file.clone()))))
+            .collect()
     }
 
     /// What a reply is doing or has done, in a few words.
     fn activity(&self, reply: &Message) -> Option<String> {
         let words = self.gateway.words();
-        let name = |call: &cothread_app::wire::ToolUse| match &call.request {
+        let name = |call: &ToolUse| match &call.request {
             Some(request) => request.connection.clone(),
             None => call.name.clone(),
         };
@@ -176,7 +190,9 @@ impl Bridge {
             (_, Some(call)) if call.state == ToolState::Waiting => Some(words.waiting.to_owned()),
             (_, Some(call)) => Some(words.using.replacen("{}", &name(call), 1)),
             _ if !used.is_empty() => Some(words.used.replacen("{}", &used.join(", "), 1)),
-            (Status::Streaming, _) if reply.content.is_empty() && !reply.reasoning.is_empty() => Some(words.thinking.to_owned()),
+            (Status::Streaming, _) if reply.content.is_empty() && !reply.reasoning.is_empty() => {
+                Some(words.thinking.to_owned())
+            }
             _ => None,
         }
     }

@@ -42,7 +42,8 @@ impl Bridge {
             }
         }
         // A message needs some text, even if it was only files or only a mention of the bot.
-        let content = [text.trim(), &names.join(", "), "…"].into_iter().find(|text| !text.is_empty()).map(str::to_owned);
+        let content =
+            [text.trim(), &names.join(", "), "…"].into_iter().find(|text| !text.is_empty()).map(str::to_owned);
         Ok((ids, content.unwrap_or_default()))
     }
 

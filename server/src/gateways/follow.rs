@@ -49,7 +49,9 @@ async fn queue(tx: &mut Tx, conversation: Id, from: i64, to: i64) -> Result<()> 
 
 /// A deleted conversation leaves its chat for good, and the bot's copies go with it.
 async fn take_back(tx: &mut Tx, conversation: Id) -> Result<()> {
-    const DUE: &str = "UPDATE deliveries SET version = version + 1, due = COALESCE(due, $2) WHERE conversation = $1";
+    // There may be thousands, so they get a lane of their own and the chat can go on meanwhile.
+    const DUE: &str = "UPDATE deliveries SET version = version + 1, due = COALESCE(due, $2),
+        channel = channel || ' (a deleted conversation)' WHERE conversation = $1";
     for statement in [
         sql!("UPDATE conversations SET relayed_seq = NULL, channel = NULL WHERE id = $1", conversation),
         sql!("DELETE FROM gateway_chats WHERE conversation = $1", conversation),

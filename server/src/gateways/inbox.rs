@@ -45,13 +45,16 @@ impl Inbox for Bridge {
 
 impl Bridge {
     async fn keep(&self, event: Event, cursor: Option<String>) -> Result<()> {
-        const INSERT: &str = "INSERT INTO gateway_events (gateway, event_key, channel, thread, message, said_at, received_at, sealed)
+        const INSERT: &str =
+            "INSERT INTO gateway_events (gateway, event_key, channel, thread, message, said_at, received_at, sealed)
             VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING";
         const CURSOR: &str = "UPDATE gateways SET cursor = $2 WHERE id = $1 AND sealed = $3";
         let (channel, thread, message, said_at) = match &event {
             Event::Message(message) if message.sender.is_bot => return Ok(()),
             // A direct chat is one conversation, whatever threads it has.
-            Event::Message(it) => (&it.place.chat, it.place.thread.as_deref().filter(|_| !it.direct), &*it.id, it.order),
+            Event::Message(it) => {
+                (&it.place.chat, it.place.thread.as_deref().filter(|_| !it.direct), &*it.id, it.order)
+            }
             Event::Press(press) => (&press.chat, None, "", 0),
             Event::Moved { to, .. } => (to, None, "", 0),
         };

@@ -27,7 +27,11 @@ pub struct Heard<'a> {
 impl Heard<'_> {
     /// Where an answer goes. A direct chat's threads are not conversations, but are answered in place.
     pub fn thread(&self) -> &str {
-        if self.message.direct { self.message.place.thread.as_deref().unwrap_or_default() } else { &self.arrival.thread }
+        if self.message.direct {
+            self.message.place.thread.as_deref().unwrap_or_default()
+        } else {
+            &self.arrival.thread
+        }
     }
 }
 
@@ -58,7 +62,8 @@ impl Bridge {
         if let Some(command) = command {
             return self.obey(&heard, command).await;
         }
-        let asks = heard.admitted && !arrival.replayed && policy::is_triggered(fields, direct, heard.message.mentions_bot);
+        let asks =
+            heard.admitted && !arrival.replayed && policy::is_triggered(fields, direct, heard.message.mentions_bot);
         match self.conversation_of(&heard).await? {
             Some(conversation) => self.post(&heard, conversation, asks).await,
             None if !asks => arrival.park(db, self.gateway.id).await,
@@ -71,7 +76,8 @@ impl Bridge {
     }
 
     async fn post(&self, heard: &Heard<'_>, conversation: Id, ask: bool) -> Result<()> {
-        const INBOUND: &str = "INSERT INTO deliveries (gateway, channel, thread, direct, conversation, position, inbound)
+        const INBOUND: &str =
+            "INSERT INTO deliveries (gateway, channel, thread, direct, conversation, position, inbound)
             VALUES ($1, $2, $3, $4, $5, $6, TRUE)";
         let (hub, Heard { arrival, message, .. }) = (&self.turns.hub, heard);
         let user = self.author(heard).await?;
@@ -85,11 +91,21 @@ impl Bridge {
         let (mut outcomes, asked) = append_all(&mut edit, vec![post]).await?;
         match outcomes.remove(0) {
             Ok(Stored::New(row)) => {
-                sql!(INBOUND, self.gateway.id, &arrival.channel, heard.thread(), message.direct, conversation, row.position)
-                    .run(&mut edit.tx)
-                    .await?;
+                sql!(
+                    INBOUND,
+                    self.gateway.id,
+                    &arrival.channel,
+                    heard.thread(),
+                    message.direct,
+                    conversation,
+                    row.position
+                )
+                .run(&mut edit.tx)
+                .await?;
             }
-            Err(_) if ask && edit.is_locked(conversation) => self.tell(&mut edit.tx, heard, self.gateway.words().locked).await?,
+            Err(_) if ask && edit.is_locked(conversation) => {
+                self.tell(&mut edit.tx, heard, self.gateway.words().locked).await?
+            }
             Err(problem) if ask => return Err(problem),
             Ok(Stored::Again(_)) | Err(_) => {}
         }

@@ -51,7 +51,8 @@ pub async fn make_code(
     const STORE: &str = "INSERT INTO gateway_codes (gateway, account, code_hash, expires_at) VALUES ($1, $2, $3, $4)
         ON CONFLICT (gateway, account) DO UPDATE SET code_hash = $3, expires_at = $4";
     let gateway = Gateway::find(gateways.db(), id).await?;
-    let code: String = (0..CODE_LENGTH).filter_map(|_| CODE_LETTERS.choose(&mut rand::rng())).map(|letter| *letter as char).collect();
+    let code: String =
+        (0..CODE_LENGTH).filter_map(|_| CODE_LETTERS.choose(&mut rand::rng())).map(|letter| *letter as char).collect();
     let expires_at = clock::after(CODE_LIFE);
     sql!(STORE, gateway.id, caller.id, hash_token(&code), expires_at).run(gateways.db()).await?;
     Ok((StatusCode::CREATED, Json(LinkCode { code, expires_at: clock::rfc3339(expires_at) })))
@@ -78,9 +79,16 @@ pub async fn remove_link(State(gateways): State<Gateways>, caller: Caller, Path(
     unlink(&gateways.turns.hub, id, caller.id).await.map(|()| StatusCode::NO_CONTENT)
 }
 
+pub async fn unlink_everyone(hub: &Hub, gateway: Id) -> Result<()> {
+    const LINKED: &str = "SELECT account FROM gateway_people WHERE gateway = $1 AND account IS NOT NULL";
+    for account in sql!(LINKED, gateway).all::<Id>(&hub.site.db).await? {
+        unlink(hub, gateway, account).await?;
+    }
+    Ok(())
+}
+
 pub async fn unlink(hub: &Hub, gateway: Id, account: Id) -> Result<()> {
-    const UNLINK: &str =
-        "UPDATE gateway_people SET account = NULL, channel = NULL, mentions = FALSE WHERE gateway = $1 AND account = $2";
+    const UNLINK: &str = "UPDATE gateway_people SET account = NULL, channel = NULL, mentions = FALSE WHERE gateway = $1 AND account = $2";
     let text = format!(
         "SELECT g.conversation, g.account IS NOT NULL FROM members m CROSS JOIN gateway_chats g
          WHERE m.user_id = $2 AND g.conversation = m.conversation AND g.gateway = $1 AND (g.account = $2 OR g.account IS NULL AND {})",
@@ -104,12 +112,13 @@ impl Bridge {
         const FIND: &str = "SELECT u.id, u.name FROM gateway_codes k CROSS JOIN users u
             WHERE k.code_hash = $1 AND k.gateway = $2 AND k.expires_at > $3 AND u.id = k.account AND NOT u.disabled";
         const SPEND: &str = "DELETE FROM gateway_codes WHERE code_hash = $1";
-        const EARLIER: &str =
-            "SELECT conversation FROM gateway_chats WHERE gateway = $1 AND channel = $2 AND person = $3 AND account IS NULL";
-        const LINK: &str = "INSERT INTO gateway_people (gateway, person, name, account, channel) VALUES ($1, $2, $3, $4, $5)
+        const EARLIER: &str = "SELECT conversation FROM gateway_chats WHERE gateway = $1 AND channel = $2 AND person = $3 AND account IS NULL";
+        const LINK: &str =
+            "INSERT INTO gateway_people (gateway, person, name, account, channel) VALUES ($1, $2, $3, $4, $5)
             ON CONFLICT (gateway, person) DO UPDATE SET name = $3, account = $4, channel = $5";
         let (hub, db, gateway, words) = (&self.turns.hub, self.db(), self.gateway.id, self.gateway.words());
-        let (hash, channel, person) = (hash_token(&code.to_uppercase()), &heard.arrival.channel, &heard.message.sender.id);
+        let (hash, channel, person) =
+            (hash_token(&code.to_uppercase()), &heard.arrival.channel, &heard.message.sender.id);
         let found: Option<(Id, String)> = sql!(FIND, &hash, gateway, clock::now()).optional(db).await?;
         // Of two who send one code at once, only one deletes it. A code that a group has read is spent too.
         let is_spent_here = found.is_some() && sql!(SPEND, &hash).run(db).await? > 0;

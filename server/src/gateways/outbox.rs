@@ -55,7 +55,13 @@ enum Step {
     PutOff,
 }
 
-pub async fn add_note(tx: &mut Tx, gateway: Id, (channel, thread): (&str, &str), direct: bool, note: &str) -> Result<()> {
+pub async fn add_note(
+    tx: &mut Tx,
+    gateway: Id,
+    (channel, thread): (&str, &str),
+    direct: bool,
+    note: &str,
+) -> Result<()> {
     const TEXT: &str =
         "INSERT INTO deliveries (gateway, channel, thread, direct, note, due) VALUES ($1, $2, $3, $4, $5, $6)";
     sql!(TEXT, gateway, channel, thread, direct, note, clock::now()).run(tx).await?;
@@ -115,8 +121,8 @@ impl Bridge {
                 continue;
             }
             let before = at.and_then(|at| pieces.remove(at).sent);
-            // The same for a repeat of this very call, and for no other.
-            let key = hash_token(&format!("{} {} {} {digest}", self.gateway.id, delivery.id, delivery.calls));
+            // The same for each attempt at this piece, and for no other call.
+            let key = hash_token(&format!("{} {} {} {slot:?}", self.gateway.id, delivery.id, delivery.calls));
             let outcome = self.put(delivery, before.as_ref(), content, &key[..32]).await?;
             pieces.push(Piece { slot: slot.clone(), digest, sent: outcome.clone().ok().or(before) });
             return self.record(delivery, &pieces, outcome.err()).await;
@@ -146,10 +152,12 @@ impl Bridge {
         Ok(match (content, before) {
             (Content::Message(message), Some(sent)) => self.service.edit(sent, message).await.map(|()| sent.clone()),
             (Content::Message(message), None) => self.service.send(&place, message, key).await,
-            (Content::File(file), _) => match self.turns.hub.site.files.range(file.id.parse()?, 0..file.size as u64).await {
-                Ok(bytes) => self.service.upload(&place, &Upload { name: file.name.clone(), bytes }, key).await,
-                Err(_) => Err(Error::Lasting("A file could not be read.".into())),
-            },
+            (Content::File(file), _) => {
+                match self.turns.hub.site.files.range(file.id.parse()?, 0..file.size as u64).await {
+                    Ok(bytes) => self.service.upload(&place, &Upload { name: file.name.clone(), bytes }, key).await,
+                    Err(_) => Err(Error::Lasting("A file could not be read.".into())),
+                }
+            }
         })
     }
 
@@ -163,7 +171,11 @@ impl Bridge {
             Some(Error::RateLimited(wait)) => (Some(wait), delivery.attempts, None),
             Some(Error::Passing(cause)) if delivery.attempts < MAX_ATTEMPTS => {
                 let wait = Duration::from_millis(500 << delivery.attempts.min(10)).min(LONGEST_BACKOFF);
-                (Some(wait), delivery.attempts + 1, Some(format!("A message to {channel} will be tried again. {cause}")))
+                (
+                    Some(wait),
+                    delivery.attempts + 1,
+                    Some(format!("A message to {channel} will be tried again. {cause}")),
+                )
             }
             Some(error) => {
                 let failure = format!("A message in {channel} could not be sent, changed or deleted. {error}");

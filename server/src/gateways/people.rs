@@ -26,7 +26,8 @@ record! {
 
 impl Person {
     pub async fn find(db: &Db, gateway: Id, person: &str) -> Result<Self> {
-        const TEXT: &str = "SELECT name, stand_in, account, COALESCE((SELECT disabled FROM users WHERE id = account), FALSE)
+        const TEXT: &str =
+            "SELECT name, stand_in, account, COALESCE((SELECT disabled FROM users WHERE id = account), FALSE)
             FROM gateway_people WHERE gateway = $1 AND person = $2";
         Ok(sql!(TEXT, gateway, person).optional(db).await?.unwrap_or_default())
     }
@@ -93,7 +94,8 @@ pub async fn strangers(db: &Db, gateway: Id, fields: &GatewayFields) -> Result<V
         (SELECT account FROM gateway_people WHERE gateway = $1 AND person = s.id) IS NOT NULL
         FROM gateway_strangers s WHERE gateway = $1 ORDER BY at DESC, id";
     let still_unknown = |(id, name, is_group, linked): (String, String, bool, bool)| {
-        let now = if is_group { policy::of_channel(fields, &id, false) } else { policy::of_person(fields, &id, linked) };
+        let now =
+            if is_group { policy::of_channel(fields, &id, false) } else { policy::of_person(fields, &id, linked) };
         (now == Admission::Unknown).then_some(Stranger { id, name, is_group })
     };
     Ok(sql!(TEXT, gateway).all(db).await?.into_iter().filter_map(still_unknown).collect())

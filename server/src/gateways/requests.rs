@@ -13,7 +13,7 @@ use super::{Bridge, outbox};
 use crate::db::sql;
 use crate::id::Id;
 use crate::input::{Json, Path};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::tool_calls::CallPath;
 use crate::turns;
 use crate::viewer::Collaborator;
@@ -66,7 +66,8 @@ impl Bridge {
                     Some(Verdict::Declined) => words.declined,
                     Some(Verdict::Expired) | None => words.unanswered,
                 };
-                let (outcome, connection) = (outcome.replacen("{}", &escape(&request.asker), 1), escape(&request.connection));
+                let (outcome, connection) =
+                    (outcome.replacen("{}", &escape(&request.asker), 1), escape(&request.connection));
                 self.parts(&format!("{connection}: {outcome}"), None).pop()
             };
             cards.extend(card.map(|card| (Slot::Request(number), Content::Message(card))));
@@ -80,7 +81,8 @@ impl Bridge {
         let button = |label: &str, choice: &Choice| Button { label: label.to_owned(), value: choice.value() };
         let card = |lead: &str, more: &str, buttons: Vec<Button>| {
             let lead = lead.replacen("{}", &escape(&request.connection), 1);
-            let mut parts = self.parts(&format!("**{}**: {lead}\n\n{more}", escape(&request.asker)), Some(url.to_owned()));
+            let mut parts =
+                self.parts(&format!("**{}**: {lead}\n\n{more}", escape(&request.asker)), Some(url.to_owned()));
             parts.pop().filter(|_| parts.is_empty()).map(|part| Outgoing { buttons, ..part })
         };
         let lead = match request.kind {
@@ -97,7 +99,8 @@ impl Bridge {
         let deed = format!("{}\n{input}", request.action);
         let both = vec![button(words.approve, &Choice { approve: true, ..decline }), button(words.decline, &decline)];
         // Nobody can approve what they have not been shown.
-        let whole = (deed.chars().count() <= MOST_INPUT_CHARS).then(|| card(lead, &format!("{}\n\n{readers}", fenced(&deed)), both));
+        let whole = (deed.chars().count() <= MOST_INPUT_CHARS)
+            .then(|| card(lead, &format!("{}\n\n{readers}", fenced(&deed)), both));
         Ok(whole.flatten().or_else(|| card(lead, words.too_long_to_show, vec![button(words.decline, &decline)])))
     }
 
@@ -121,15 +124,22 @@ impl Bridge {
         let mut tx = db.write().await?;
         arrival.finish((&mut tx).into()).await?;
         if !is_theirs {
-            outbox::add_note(&mut tx, gateway.id, (&arrival.channel, &thread), direct, gateway.words().not_yours).await?;
+            outbox::add_note(&mut tx, gateway.id, (&arrival.channel, &thread), direct, gateway.words().not_yours)
+                .await?;
         }
         Ok(tx.commit().await?)
     }
 
     async fn decide(&self, account: Option<Id>, choice: Choice) -> Result<StatusCode> {
         let Choice { conversation, position, number, approve } = choice;
-        let account = account.ok_or_else(crate::problem::Problem::not_found)?;
+        let account = account.ok_or_else(Problem::not_found)?;
         let presser = Collaborator::bridged(self.db(), account, conversation).await?;
-        turns::decide(State(self.turns.clone()), presser, Path(CallPath { position, number }), Json(Decision { approve })).await
+        turns::decide(
+            State(self.turns.clone()),
+            presser,
+            Path(CallPath { position, number }),
+            Json(Decision { approve }),
+        )
+        .await
     }
 }

@@ -7,7 +7,7 @@ use cothread_services::Service;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::{Gateway, Gateways, chats, people, settings};
+use super::{Gateway, Gateways, chats, linking, people, settings};
 use crate::clock;
 use crate::db::{Db, record, sql};
 use crate::id::Id;
@@ -112,6 +112,7 @@ pub async fn create_gateway(
 }
 
 /// Replace a gateway's settings (admins). A new agent or new terms for guests also reach its current conversations.
+/// A new `api_url` unlinks every account.
 #[utoipa::path(put, path = "/gateways/{id}", tag = "gateways", request_body = GatewayFields,
     responses((status = 200, body = wire::Gateway)))]
 pub async fn change_gateway(
@@ -135,6 +136,10 @@ pub async fn change_gateway(
         true => before.sealed.clone(),
         false => settings::service(&secrets).and_then(|_| vault.seal_json(&secrets))?,
     };
+    // Whoever answers at the new address could else speak as anyone who has linked their account.
+    if fields.api_url != before.fields.api_url {
+        linking::unlink_everyone(&gateways.turns.hub, id).await?;
+    }
     let json = serde_json::to_string(&fields)?;
     if sql!(UPDATE, id, json, fields.paused, sealed, settings::fingerprint(&secrets)).run(db).await? == 0 {
         return Err(bot_taken());

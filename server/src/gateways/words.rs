@@ -25,6 +25,7 @@ words! {
         - `/link 关联码` 关联你的账号，此后私聊仅你可见。请在 <{}> 获取关联码。\n- `/unlink` 解除关联。";
     begun: "Your next question starts a new conversation.", "下一个问题将开始新对话。";
     ended: "This conversation has ended. It stays on the web.", "此对话已结束，仍可在网页上查看。";
+    nothing_to_end: "There is no conversation to end here.", "这里没有可结束的对话。";
     locked: "This conversation is locked on the web. Send `/new` to start another.", "此对话已在网页上锁定。发送 `/new` 可开始新对话。";
     linked: "You are now linked to the account **{}**, and this chat is private to it. `/unlink` undoes that.",
         "已关联账号 **{}**，此私聊仅该账号可见。发送 `/unlink` 可解除关联。";

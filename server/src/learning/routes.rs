@@ -42,15 +42,17 @@ async fn list_learnings(
         theirs()
     );
     let learning =
-        |((id, text, personal, at, channel), (conversation, position, title)): ((Id, _, _, _, _), (Id, _, _))| Learning {
-            id: id.to_string(),
-            conversation_id: conversation.to_string(),
-            created_at: clock::rfc3339(at),
-            text,
-            personal,
-            channel,
-            position,
-            title,
+        |((id, text, personal, at, channel), (conversation, position, title)): ((Id, _, _, _, _), (Id, _, _))| {
+            Learning {
+                id: id.to_string(),
+                conversation_id: conversation.to_string(),
+                created_at: clock::rfc3339(at),
+                text,
+                personal,
+                channel,
+                position,
+                title,
+            }
         };
     let rows = sql!(text, caller.id, clock::now(), Agent::find(&site.db, agent).await?.id).all(&site.db).await?;
     Ok(Json(List { items: rows.into_iter().map(learning).collect() }))

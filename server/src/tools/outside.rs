@@ -9,6 +9,7 @@ use crate::clock::{self, DAY};
 use crate::connections::{Connection, Refusal, Sessions};
 use crate::db::sql;
 use crate::problem::Problem;
+use crate::viewer::outside::by_speaking;
 
 /// How long a request waits for its answer.
 pub const PATIENCE: Duration = DAY;
@@ -63,8 +64,13 @@ impl Toolbox<'_> {
         connection: &Connection,
         action: String,
     ) -> Result<Box<Request>, Problem> {
-        const OTHERS: &str = "SELECT u.name FROM members m CROSS JOIN users u
-            WHERE m.conversation = $1 AND m.user_id <> $2 AND m.expires_at > $3 AND u.id = m.user_id ORDER BY u.folded_name LIMIT 100";
+        // Whoever speaks in a gateway's chat could read there before, so their joining needs no new approval.
+        let others = format!(
+            "SELECT u.name FROM members m CROSS JOIN users u WHERE m.conversation = $1 AND m.user_id <> $2 AND m.expires_at > $3
+             AND u.id = m.user_id AND NOT ($4 AND {}) ORDER BY u.folded_name LIMIT 100",
+            by_speaking("m")
+        );
+        let others = sql!(others, self.conversation, self.asker, clock::now(), self.standing.channel.is_some());
         Ok(Box::new(Request {
             kind,
             asker_id: self.asker.to_string(),
@@ -72,7 +78,7 @@ impl Toolbox<'_> {
             connection_id: connection.id.to_string(),
             connection: connection.name.clone(),
             action,
-            seen_by: sql!(OTHERS, self.conversation, self.asker, clock::now()).all(&self.site().db).await?,
+            seen_by: others.all(&self.site().db).await?,
             seen_more_widely: self.standing.wide,
             expires_at: clock::rfc3339(clock::after(PATIENCE)),
             verdict: None,

@@ -22,7 +22,7 @@ record! {
         pub has_skills: bool,
         pub has_connections: bool,
         pub sealed_network: Option<String>,
-        channel: Option<Id>,
+        pub channel: Option<Id>,
     }
 }
 

@@ -53,7 +53,8 @@ pub async fn of_guests(db: &Db, conversation: Id) -> Result<i64> {
 
 /// Over all the conversations of a gateway's channel, since midnight in UTC.
 pub async fn of_guests_today(db: &Db, channel: Id) -> Result<i64> {
-    const TEXT: &str = "SELECT CAST(COALESCE(SUM(u.input + u.output), 0) AS BIGINT) FROM conversations c CROSS JOIN usage u
+    const TEXT: &str =
+        "SELECT CAST(COALESCE(SUM(u.input + u.output), 0) AS BIGINT) FROM conversations c CROSS JOIN usage u
         WHERE c.channel = $1 AND c.updated_at >= $2 AND u.conversation = c.id AND u.by_guest AND u.at >= $2";
     let now = crate::clock::now();
     Ok(sql!(TEXT, channel, now - now % crate::clock::DAY.as_millis() as i64).one(db).await?)

@@ -65,6 +65,8 @@ on_each_service! {
         assert_eq!(each(&admin.search(&[("q", "walrus")]).await.ok(), "conversation_id"), [json!(web.id)]);
         assert_eq!(outsider.search(&[("q", "walrus")]).await.ok()["items"], json!([]));
         assert_eq!(outsider.chat(&web.id).get("").await.status, 404);
+        let visitor = web.excerpt(json!({"positions": [2]})).await.join(&outsider).await;
+        assert!(!visitor.get("").await.ok().to_string().contains("Ops"), "a visitor learns nothing of the channel");
     }
 
     async fn what_is_written_on_the_web_goes_out_with_its_name_and_is_taken_back(kind, store) + Feishu {
@@ -116,7 +118,8 @@ on_each_service! {
 async fn a_slack_thread_is_a_conversation_that_starts_from_its_first_message() {
     let scene = Scene::start(Kind::Slack, Store::Sqlite).await;
     let (service, bo, group) = (&scene.service, &scene.bo, scene.service.group("Ops"));
-    let [disk, network] = ["Disk is full", "Network is down"].map(|text| service.thread(&group, &service.say(bo, &group, text)));
+    let [disk, network] =
+        ["Disk is full", "Network is down"].map(|text| service.thread(&group, &service.say(bo, &group, text)));
     for (thread, first) in [(&disk, "Bo (guest): Disk is full"), (&network, "Bo (guest): Network is down")] {
         let call = scene.ask(bo, thread, "Why?").await;
         assert_eq!(call.history(), [first, "Bo (guest): Why?"]);
@@ -125,6 +128,16 @@ async fn a_slack_thread_is_a_conversation_that_starts_from_its_first_message() {
 }
 
 on_both_stores! {
+    async fn a_locked_conversation_says_so_and_takes_nothing(store) {
+        let scene = Scene::start(Kind::Feishu, store).await;
+        let Scene { service, bo, direct, admin, .. } = &scene;
+        let web = on_the_web(admin, &scene.exchange(bo, direct, "Hello", "Welcome").await.1);
+        web.patch("", json!({"locked": true})).await.ok();
+        service.say(bo, direct, "Anyone?");
+        service.wait_for_text(direct, "locked on the web").await;
+        assert_eq!(web.texts().await, ["Hello", "Welcome"]);
+    }
+
     async fn a_telegram_group_keeps_its_conversation_when_it_gets_another_id(store) {
         let scene = Scene::start(Kind::Telegram, store).await;
         let group = scene.service.group("Ops");

@@ -56,11 +56,23 @@ async fn bad_settings_are_refused_with_their_cause() {
     assert_eq!(admin.get("/gateways").await.ok()["items"], json!([]));
 
     let mut made = admin.post("/gateways", with("token", json!("xoxb-wrong"))).await.ok();
-    let (path, gateway) = (format!("/gateways/{}", text(&made["id"])), async || admin.get("/gateways").await.ok()["items"][0].clone());
+    let (path, gateway) =
+        (format!("/gateways/{}", text(&made["id"])), async || admin.get("/gateways").await.ok()["items"][0].clone());
     until(async || gateway().await["status"] == "failing").await;
     assert!(text(&gateway().await["last_error"]).contains("invalid_auth"));
     made["fields"]["api_url"] = format!("{}/elsewhere", service.url).into();
     admin.put(&path, made["fields"].clone()).await.refused(422, "enter the secrets again");
     admin.put(&path, service.settings()).await.ok();
     until(async || gateway().await["status"] == "connected").await;
+}
+
+#[tokio::test]
+async fn another_address_unlinks_every_account() {
+    let scene = Scene::start(Kind::Feishu, Store::Sqlite).await;
+    let account = scene.link(&scene.bo).await;
+    let linked_as = async || account.get("/me/gateways").await.ok()["items"][0]["linked_as"].clone();
+    scene.admin.put(&scene.path, scene.service.settings()).await.ok();
+    assert_eq!(linked_as().await, "Bo");
+    scene.admin.put(&scene.path, Double::start(Kind::Feishu).await.settings()).await.ok();
+    assert_eq!(linked_as().await, json!(null));
 }

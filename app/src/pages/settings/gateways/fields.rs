@@ -3,15 +3,16 @@
 use leptos::prelude::*;
 
 use super::LIST;
+use crate::api;
 use crate::boot::{Language, boot};
 use crate::texts::gateways::gateways;
 use crate::texts::{equipment, texts};
 use crate::widgets::input::{Input, disclosure, group, inputs, side_by_side, tick};
 use crate::widgets::{Fields, form, hint, labelled_select, load, loaded};
 use crate::wire::{
-    Agent, DEFAULT_GUEST_BUDGET, Gateway, GatewayFields, GatewayKind, GatewayLanguage, GatewayScope, GatewayTrigger, List,
+    Agent, DEFAULT_GUEST_BUDGET, Gateway, GatewayFields, GatewayKind, GatewayLanguage, GatewayScope, GatewayTrigger,
+    List,
 };
-use crate::api;
 
 /// A select whose options stand for values, and what reads the one that is chosen.
 fn choice<T: Copy + PartialEq, const N: usize>(
@@ -27,7 +28,8 @@ fn choice<T: Copy + PartialEq, const N: usize>(
 fn secrets(kind: GatewayKind, now: Option<&GatewayFields>) -> Vec<AnyView> {
     let g = gateways();
     let secret = |label, name| Input::secret(label, name).placeholder(if now.is_some() { g.kept } else { "" });
-    let address = Input::address(g.api_url, "api_url").maybe(now.and_then(|now| now.api_url.as_ref())).note(g.api_url_note);
+    let address =
+        Input::address(g.api_url, "api_url").maybe(now.and_then(|now| now.api_url.as_ref())).note(g.api_url_note);
     let own = match kind {
         GatewayKind::Slack => vec![secret(g.bot_token, "token"), secret(g.app_token, "app_token")],
         GatewayKind::Telegram => vec![secret(g.bot_token, "token")],
@@ -77,7 +79,8 @@ fn access(now: Option<&GatewayFields>) -> AnyView {
 fn agents(chosen: RwSignal<String>) -> AnyView {
     loaded(load("/agents"), api::Error::line, move |agents: List<Agent>| {
         // The default one comes first, and stands in for one that was deleted.
-        let mut options: Vec<(&str, &str)> = agents.items.iter().map(|it| (it.id.as_str(), it.fields.name.as_str())).collect();
+        let mut options: Vec<(&str, &str)> =
+            agents.items.iter().map(|it| (it.id.as_str(), it.fields.name.as_str())).collect();
         options[0].0 = "";
         if options.iter().all(|(id, _)| *id != chosen.get_untracked()) {
             chosen.update_untracked(String::clear);
@@ -90,12 +93,14 @@ pub fn gateway_form(kind: GatewayKind, gateway: Option<Gateway>, done: Callback<
     use {GatewayLanguage as L, GatewayScope as S, GatewayTrigger as T};
     let (g, (id, now)) = (gateways(), gateway.map(|gateway| (gateway.id, gateway.fields)).unzip());
     let own_language = if boot().language == Language::Chinese { L::Zh } else { L::En };
-    let (trigger, scope, language, paused) =
-        now.as_ref().map_or((T::Smart, S::All, own_language, false), |now| (now.trigger, now.scope, now.language, now.paused));
+    let (trigger, scope, language, paused) = now
+        .as_ref()
+        .map_or((T::Smart, S::All, own_language, false), |now| (now.trigger, now.scope, now.language, now.paused));
     let agent = RwSignal::new(now.as_ref().and_then(|now| now.agent_id.clone()).unwrap_or_default());
     let (triggers, trigger) =
         choice(g.trigger, [(T::Smart, g.smart), (T::All, g.all_messages), (T::Mentions, g.mentions_only)], trigger);
-    let (scopes, scope) = choice(g.scope, [(S::All, g.everywhere), (S::Direct, g.direct_only), (S::Groups, g.groups_only)], scope);
+    let (scopes, scope) =
+        choice(g.scope, [(S::All, g.everywhere), (S::Direct, g.direct_only), (S::Groups, g.groups_only)], scope);
     let (languages, language) = choice(g.language, [(L::En, "English"), (L::Zh, "简体中文")], language);
     let mut controls = secrets(kind, now.as_ref());
     let pair = view! { <div class="field-row">{scopes}{languages}</div> }.into_any();

@@ -38,7 +38,9 @@ pub fn linked_accounts() -> AnyView {
         code.set(None);
         links.refetch();
     });
-    let ask = move |path: String| confirm(g.unlink, g.unlink_warning.into(), g.unlink, close, move || api::delete(path.clone()));
+    let ask = move |path: String| {
+        confirm(g.unlink, g.unlink_warning.into(), g.unlink, close, move || api::delete(path.clone()))
+    };
     (list, move || unlinking.get().map(ask)).into_any()
 }
 
@@ -49,13 +51,21 @@ fn row(link: GatewayLink, code: Code, unlinking: RwSignal<Option<String>>) -> An
     let Some(linked_as) = link.linked_as else {
         let begin = move || {
             let path = path.clone();
-            task.run(async move { api::post(&path, &()).await.map(|made: LinkCode| drop(code.try_set(Some((path.clone(), made.code))))) });
+            task.run(async move {
+                api::post(&path, &()).await.map(|made: LinkCode| drop(code.try_set(Some((path.clone(), made.code)))))
+            });
         };
         let shown = move || {
             let (_, code) = code.try_get()?.filter(|(path, _)| *path == own)?;
             Some((hint(g.send_code), copyable(g.code, format!("/link {code}"))))
         };
-        return entry(LuRadioTower, name, vec![g.not_linked.into()], vec![button("plain", g.link, begin)], vec![shown.into_any()]);
+        return entry(
+            LuRadioTower,
+            name,
+            vec![g.not_linked.into()],
+            vec![button("plain", g.link, begin)],
+            vec![shown.into_any()],
+        );
     };
     let save = move |mentions| {
         let path = path.clone();

@@ -44,22 +44,24 @@ pub fn gateways() -> AnyView {
         doing.set(None);
         saved.refetch();
     });
-    // A new form after each gateway that is added, so that no secret stays in the page.
-    let added = RwSignal::new(0);
+    // The steps stay once a gateway is added, since some come after connecting. The form goes, with its secrets.
+    let added = RwSignal::new(false);
     let done = Callback::new(move |()| {
-        added.update(|count| *count += 1);
+        added.set(true);
         saved.refetch();
         let _ = document().query_selector(".page").ok().flatten().inspect(|page| page.set_scroll_top(0));
     });
-    let setting_up = move || {
-        added.track();
-        kind.map(|kind| untrack(|| steps::set_up(kind, fields::gateway_form(kind, None, done))))
-    };
+    let setting_up = kind.map(|kind| {
+        let form = move || (!added.get()).then(|| untrack(|| fields::gateway_form(kind, None, done)));
+        steps::set_up(kind, form.into_any())
+    });
     let overlay = move |doing| match doing {
         Doing::Editing(it) => dialog("medium", g.edit, close, fields::gateway_form(it.fields.kind, Some(*it), close)),
-        Doing::Removing { id, name } => confirm(g.remove, fill(g.remove_warning, &name), texts().remove, close, move || {
-            api::delete(format!("{LIST}/{id}"))
-        }),
+        Doing::Removing { id, name } => {
+            confirm(g.remove, fill(g.remove_warning, &name), texts().remove, close, move || {
+                api::delete(format!("{LIST}/{id}"))
+            })
+        }
     };
     frame(g.gateways, (list, setting_up, move || doing.get().map(overlay)).into_any())
 }

@@ -26,7 +26,6 @@ oauth_config:
       - groups:read
       - im:history
       - im:read
-      - im:write
       - mpim:history
       - mpim:read
       - users:read

@@ -13,7 +13,9 @@ pub fn set_up(kind: GatewayKind, form: AnyView) -> AnyView {
     let g = gateways();
     let (title, steps, pasted) = match kind {
         GatewayKind::Slack => (g.set_up_slack, g.slack_steps, Some((g.manifest, include_str!("slack-manifest.yaml")))),
-        GatewayKind::Feishu => (g.set_up_feishu, g.feishu_steps, Some((g.permissions, include_str!("feishu-scopes.json")))),
+        GatewayKind::Feishu => {
+            (g.set_up_feishu, g.feishu_steps, Some((g.permissions, include_str!("feishu-scopes.json"))))
+        }
         GatewayKind::Telegram => (g.set_up_telegram, g.telegram_steps, None),
     };
     let steps = steps.lines().chain([g.last_step]).map(|step| view! { <li>{step}</li> }).collect_view();
