@@ -43,7 +43,9 @@ impl Bridge {
         let place = policy::of_channel(fields, &arrival.channel, direct);
         let is_empty = message.text.trim().is_empty() && message.files.is_empty() && !message.mentions_bot;
         let addressed = (direct || message.mentions_bot) && !arrival.replayed;
-        let is_shut_out = who == Admission::Blocked || place == Admission::Blocked || person.disabled;
+        // A code can only be sent in a direct chat, so a gateway for groups alone must still take it there.
+        let links = direct && matches!(Command::parse(&message.text), Some(Command::Link(_)));
+        let is_shut_out = who == Admission::Blocked || place == Admission::Blocked && !links || person.disabled;
         if is_shut_out || is_empty || place == Admission::Unknown && !addressed {
             return arrival.finish(db.into()).await;
         }

@@ -66,7 +66,7 @@ on_each_service! {
         assert_eq!(outsider.search(&[("q", "walrus")]).await.ok()["items"], json!([]));
         assert_eq!(outsider.chat(&web.id).get("").await.status, 404);
         let visitor = web.excerpt(json!({"positions": [2]})).await.join(&outsider).await;
-        assert!(!visitor.get("").await.ok().to_string().contains("Ops"), "a visitor learns nothing of the channel");
+        assert_eq!(visitor.get("").await.ok().get("channel"), None);
     }
 
     async fn what_is_written_on_the_web_goes_out_with_its_name_and_is_taken_back(kind, store) + Feishu {

@@ -47,6 +47,7 @@ on_each_service! {
         let (cy, eve, group) = (service.person("Cy"), service.person("Eve"), service.group("Ops"));
         let send = async |person, chat, code: &str| scene.handled(service.say(person, chat, &format!("/link {code}"))).await;
         let (his, hers) = (service.direct(&cy), service.direct(&eve));
+        scene.change(json!({"scope": "groups"})).await;
         let overheard = scene.code(&account).await;
         send(&cy, &group, &overheard).await;
         send(&eve, &hers, &overheard).await;
@@ -60,7 +61,7 @@ on_each_service! {
         assert_eq!(each(&account.get("/me/gateways").await.ok(), "linked_as"), ["Cy"]);
 
         scene.admin.patch(&format!("/users/{}", account.id().await), json!({"disabled": true})).await.ok();
-        scene.change(json!({"allowed_users": ["*"]})).await;
+        scene.change(json!({"allowed_users": ["*"], "scope": "all"})).await;
         scene.handled(service.say(&cy, &his, "Let me in")).await;
         assert_eq!(scene.ask(&eve, &hers, "And me?").await.history(), ["Eve (guest): And me?"]);
     }
@@ -93,6 +94,14 @@ on_each_service! {
         service.repeat(&service.press(bo, &card, "Approve"));
         scene.answer(server.model.next().await, &place, "Listed").await;
         assert_eq!((service.wait_for_text(&place, "approved by Bo").await.buttons, notes.done().len()), (vec![], 1));
+
+        // What is too long to show has no button that approves it.
+        scene.ask(bo, &place, "More").await.use_tools(&[(&list, json!({"folder": "long ".repeat(400)}))]);
+        let card = service.wait_for_text(&place, "approve it on the web").await;
+        assert_eq!((card.buttons.len(), &*card.buttons[0].0), (1, "Decline"));
+        on_the_web(&account, &card).decide(5, 0, true).await.ok();
+        scene.answer(server.model.next().await, &place, "Listed again").await;
+        assert_eq!(notes.done().len(), 2);
 
         // Someone who has stopped speaking there may have left the group.
         assert_eq!(web.get("").await.ok()["role"], "collaborator");

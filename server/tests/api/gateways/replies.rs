@@ -3,6 +3,9 @@
 use serde_json::json;
 
 use super::{Scene, holding};
+use crate::support::client::until;
+use crate::support::server::Store;
+use crate::support::services::Kind;
 
 on_each_service! {
     async fn a_reply_streams_into_one_message_that_links_to_the_web(kind, store) {
@@ -28,7 +31,7 @@ on_each_service! {
         let scene = Scene::start(kind, store).await;
         let Scene { service, bo, direct, .. } = &scene;
         // Feishu's messages hold more, so it gets more.
-        let lines = if kind == crate::support::services::Kind::Feishu { 1200 } else { 300 };
+        let lines = if kind == Kind::Feishu { 1200 } else { 300 };
         let code: Vec<String> = (0..lines).map(|line| format!("if a < b && c > {line:04} {{ 😀 }}")).collect();
         let reply = format!("Before it.\n\n```rust\n{}\n```\n\nAfter it.", code.join("\n"));
         assert!(reply.chars().count() > 7500);
@@ -37,5 +40,25 @@ on_each_service! {
         let arrived: Vec<&str> = shown.iter().flat_map(|part| &part.code_blocks).flat_map(|block| block.lines()).collect();
         assert_eq!(arrived, code);
         assert!(shown.len() > 1 && shown[0].text.starts_with("Some words.") && holding(&shown, "Before it.") == 1);
+    }
+}
+
+#[tokio::test]
+async fn a_reply_that_keeps_growing_holds_up_no_other_thread() {
+    let scene = Scene::start(Kind::Slack, Store::Sqlite).await;
+    let group = scene.service.group("Ops");
+    let mut endless = scene.ask(&scene.bo, &group, "Count").await;
+    endless.say("Counting");
+    scene.service.wait_for_text(&group, "Counting").await;
+    let endless = parking_lot::Mutex::new(endless);
+    let counting = until(async || {
+        endless.lock().say(" on");
+        false
+    });
+    tokio::select! {
+        () = counting => unreachable!(),
+        (_, reply) = scene.exchange(&scene.bo, &group, "Meanwhile", "Answered") => {
+            assert_ne!(reply.thread, scene.service.shown(&group)[0].thread);
+        }
     }
 }
