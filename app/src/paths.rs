@@ -21,6 +21,7 @@ pub const APPS: &str = "/apps";
 pub const RUNS: &str = "/runs";
 pub const PEOPLE: &str = "/settings/people";
 pub const MODELS: &str = "/settings/models";
+pub const GATEWAYS: &str = "/settings/gateways";
 
 /// Whether someone who is not signed in may open `path`.
 pub fn is_public(path: &str) -> bool {

@@ -20,6 +20,7 @@ mod exports;
 mod feed;
 mod files;
 mod forks;
+mod gateways;
 mod headline;
 mod id;
 mod imports;

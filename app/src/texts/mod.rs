@@ -20,6 +20,7 @@ macro_rules! texts {
 pub mod agent_pages;
 pub mod connections;
 mod equipment;
+pub mod gateways;
 pub mod library;
 mod memory;
 mod review;
@@ -102,6 +103,7 @@ pub fn explain(error: &api::Error) -> String {
         "bad_assignee" => "待办只能分配给有账号且能查看相关消息的人。",
         "tag_taken" => "这个标签已有负责人，请先移除。",
         "no_events" => "请至少选择一个事件。",
+        "bot_taken" => "已有其他网关在使用这个机器人。",
         "key_needed" => "地址已更改，请重新输入密钥。",
         "internal" => "服务器未能完成操作。请重试；原因见服务器日志。",
         "too_large" | "too_long" => return format!("内容超出限制：{detail}"),

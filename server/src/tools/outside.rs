@@ -9,6 +9,7 @@ use crate::clock::{self, DAY};
 use crate::connections::{Connection, Refusal, Sessions};
 use crate::db::{args, for_rows, sql};
 use crate::problem::Problem;
+use crate::viewer::outside::by_speaking;
 
 /// How long a request waits for its answer.
 pub const PATIENCE: Duration = DAY;
@@ -64,10 +65,15 @@ impl Toolbox<'_> {
         connection: &Connection,
         action: String,
     ) -> Result<Box<Request>, Problem> {
-        const OTHERS: &str = "SELECT name FROM users WHERE id IN (SELECT m.user_id FROM ({rows}) v CROSS JOIN members m
-                WHERE m.conversation = v.column1 AND m.user_id <> v.column2 AND m.expires_at > v.column3)
-            ORDER BY folded_name LIMIT 100";
-        let others = for_rows(OTHERS, self.audiences().into_iter().map(|id| args![id, self.asker, clock::now()]));
+        // Whoever speaks in a gateway's chat could read there before, so their joining needs no new approval.
+        let text = format!(
+            "SELECT name FROM users WHERE id IN (SELECT m.user_id FROM ({{rows}}) v CROSS JOIN members m
+                WHERE m.conversation = v.column1 AND m.user_id <> v.column2 AND m.expires_at > v.column3
+                    AND NOT ((SELECT channel FROM conversations WHERE id = v.column1) IS NOT NULL AND {}))
+             ORDER BY folded_name LIMIT 100",
+            by_speaking("m")
+        );
+        let others = for_rows(text, self.audiences().into_iter().map(|id| args![id, self.asker, clock::now()]));
         Ok(Box::new(Request {
             kind,
             asker_id: self.asker.to_string(),

@@ -14,34 +14,56 @@ fn has_link(here: &str, which: &str) -> String {
     format!("(SELECT 1 FROM shares WHERE conversation = {here} AND NOT expired AND {which} LIMIT 1) IS NOT NULL")
 }
 
-/// The SQL condition that no stranger can read the conversation `here`, and that each member `r` `reads` something.
-/// A guest, a visitor or an open link is a stranger, who can read nothing else.
-fn among_accounts(here: &str, now: &str, reads: &str) -> String {
+/// The SQL condition that no guest, visitor or open link reads the conversation `here` on the web, and that each member
+/// `r` `reads` something. Only the members who are `counted` matter.
+fn members_read(here: &str, now: &str, reads: &str, counted: &str) -> String {
     format!(
-        "NOT {} AND (SELECT 1 FROM members r WHERE r.conversation = {here} AND r.expires_at > {now}
+        "NOT {} AND (SELECT 1 FROM members r WHERE r.conversation = {here} AND r.expires_at > {now} AND {counted}
             AND (r.role = 'visitor' OR (SELECT guest FROM users WHERE id = r.user_id) OR NOT {reads}) LIMIT 1) IS NULL",
         has_link(here, "(anonymous OR role = 'visitor')")
+    )
+}
+
+fn in_no_channel(here: &str) -> String {
+    format!("(SELECT channel FROM conversations WHERE id = {here}) IS NULL")
+}
+
+/// The SQL condition that no stranger can read the conversation `here`. A guest, a visitor, an open link or a gateway's
+/// channel is a stranger, who can read nothing else.
+fn among_accounts(here: &str, now: &str) -> String {
+    format!("{} AND {}", in_no_channel(here), members_read(here, now, "TRUE", "TRUE"))
+}
+
+fn read_on_the_web(here: &str, there: &str, now: &str, counted: &str) -> String {
+    format!(
+        "({} AND ((SELECT open FROM conversations WHERE id = {there})
+            OR NOT (SELECT open FROM conversations WHERE id = {here}) AND NOT {}))",
+        members_read(here, now, &collaborates(there, "r.user_id", now), counted),
+        has_link(here, "TRUE"),
     )
 }
 
 /// The SQL condition that everyone who can read the conversation `here`, now or by a link that it has, can read `there`.
 /// Each argument is an SQL expression.
 pub fn read_by_all_of(here: &str, there: &str, now: &str) -> String {
-    format!(
-        "({there} = {here} OR {} AND ((SELECT open FROM conversations WHERE id = {there})
-                OR NOT (SELECT open FROM conversations WHERE id = {here}) AND NOT {}))",
-        among_accounts(here, now, &collaborates(there, "r.user_id", now)),
-        has_link(here, "TRUE"),
-    )
+    format!("({there} = {here} OR {} AND {})", in_no_channel(here), read_on_the_web(here, there, now, "TRUE"))
+}
+
+/// The same for two conversations of one channel, whose own people have read both on their service.
+pub fn read_within_channel(here: &str, there: &str, now: &str) -> String {
+    let others = read_on_the_web(here, there, now, &format!("NOT {}", by_speaking("r")));
+    format!("((SELECT trashed_at IS NULL FROM conversations WHERE id = {there}) AND {others})")
+}
+
+/// The SQL condition that a row of `members` was given for speaking in a gateway's chat. No other ends without a link.
+pub fn by_speaking(member: &str) -> String {
+    format!("({member}.share_id IS NULL AND {member}.expires_at <> {})", clock::NEVER)
 }
 
 /// The conversations whose published documents a turn may read, when the readers of all of these get what it finds.
 pub async fn published_within_reach(db: &Db, audiences: &[Id]) -> Result<Vec<Id>> {
     for audience in audiences {
-        if !sql!(format!("SELECT {}", among_accounts("$1", "$2", "TRUE")), *audience, clock::now())
-            .one::<bool>(db)
-            .await?
-        {
+        if !sql!(format!("SELECT {}", among_accounts("$1", "$2")), *audience, clock::now()).one::<bool>(db).await? {
             return Ok(Vec::new());
         }
     }
@@ -88,7 +110,7 @@ impl Readers {
     pub fn can_read_document(self, own: &str, there: &str, now: &str) -> String {
         match self {
             Self::AllOf(_) => {
-                let (as_members, as_accounts) = (read_by_all_of(own, there, now), among_accounts(own, now, "TRUE"));
+                let (as_members, as_accounts) = (read_by_all_of(own, there, now), among_accounts(own, now));
                 format!("({as_members} OR {} AND {as_accounts})", is_published(there))
             }
             Self::One(_) => reads_document(there, own, now),

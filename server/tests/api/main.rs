@@ -41,6 +41,7 @@ mod documents;
 mod excerpts;
 mod exports;
 mod forks;
+mod gateways;
 mod grants;
 mod imports;
 mod inbox;

@@ -10,6 +10,7 @@ pub mod postgres;
 pub mod runs;
 pub mod server;
 pub mod service;
+pub mod services;
 pub mod sharing;
 pub mod todos;
 pub mod transfer;

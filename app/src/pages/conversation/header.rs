@@ -3,7 +3,7 @@
 use icondata_core::Icon;
 use icondata_lu::{
     LuArchive, LuArchiveRestore, LuBookOpen, LuDownload, LuFlag, LuGitFork, LuListChecks, LuLock, LuLockOpen, LuLogOut,
-    LuPanelRight, LuTag, LuTrash2, LuUserPlus, LuUsers,
+    LuPanelRight, LuRadioTower, LuTag, LuTrash2, LuUserPlus, LuUsers,
 };
 use leptos::prelude::*;
 
@@ -15,7 +15,7 @@ use crate::pages::library::open_document;
 use crate::pages::workspace::{Managing, pin_action};
 use crate::paths;
 use crate::texts::library::library;
-use crate::texts::{equipment, fill, memory, review, sharing, texts, title_or_default, transfer};
+use crate::texts::{equipment, fill, gateways, memory, review, sharing, texts, title_or_default, transfer};
 use crate::widgets::{Item, button, icon, item, menu};
 use crate::wire::{ConversationFields, Role};
 
@@ -89,9 +89,10 @@ pub fn banners(session: Session) -> AnyView {
     });
     let unarchive = move || session.change(ConversationFields { archived: Some(false), ..Default::default() });
     let unarchive = session.is_owner().then(|| button("link", t.unarchive, unarchive));
+    let channel = conversation.channel.as_ref().map(|it| banner(LuRadioTower, gateways::about(it).into_any(), None));
     let document = button("link", library().open_document, move || open_document(session.workspace, session.id()));
     let actions = Some((document, unarchive).into_any());
-    (origin, conversation.archived.then(|| banner(LuArchive, t.is_archived.into_any(), actions))).into_any()
+    (channel, origin, conversation.archived.then(|| banner(LuArchive, t.is_archived.into_any(), actions))).into_any()
 }
 
 /// Stands in for the composer.

@@ -4,6 +4,7 @@ mod account;
 mod archiving;
 mod connection_form;
 mod connections;
+mod gateways;
 mod models;
 mod people;
 mod provider_form;
@@ -16,6 +17,7 @@ mod webhooks;
 pub use account::{account, language_choice};
 pub use archiving::archiving;
 pub use connections::connections;
+pub use gateways::gateways;
 use leptos::prelude::*;
 pub use models::models;
 pub use people::people;
@@ -43,6 +45,7 @@ fn frame(title: &'static str, content: AnyView) -> AnyView {
     if is_admin() {
         tabs.extend([(paths::MODELS, t.models), (paths::TOOLS, a.tools), (paths::PEOPLE, t.people)]);
         tabs.push((paths::ARCHIVING, texts::library::library().archiving));
+        tabs.push((paths::GATEWAYS, texts::gateways::gateways().gateways));
     }
     tabbed(t.settings, &tabs, title, content)
 }
