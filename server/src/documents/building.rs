@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use cothread_app::wire::WebhookEvent;
+
 use super::choosing;
 use super::weave::{Block, Section, Weave};
 use super::withdrawing::Fate;
 use super::wording::{CORRECTIONS, Wording};
-use crate::clock;
 use crate::context::folding::Settings;
 use crate::db::{Tx, list_from, record, sql};
 use crate::feed::{Change, Edit};
@@ -15,6 +16,7 @@ use crate::problem::Result;
 use crate::search::pieces;
 use crate::summaries::{self, whole};
 use crate::together::{self, Document};
+use crate::{announcements, clock};
 
 /// For a document `d` and its conversation `c`.
 pub(super) const OUTDATED: &str = "(c.last_position > d.through OR (SELECT 1 FROM changes WHERE conversation = c.id
@@ -103,6 +105,9 @@ pub async fn build(edit: &mut Edit, id: Id, occasion: Occasion) -> Result<()> {
     let with_summary = !by_model || changed && !may_ask;
     let plan = Plan::of(&mut edit.tx, id, through).await?;
     sql!(STORE, id, through, edit.next_seq(id) - 1, clock::now()).run(&mut edit.tx).await?;
+    if before.is_none() {
+        announcements::announce(&mut edit.tx, WebhookEvent::DocumentCreated, id, id).await?;
+    }
     let is_theirs =
         change(edit, id, move |weave| plan.apply(weave, with_summary).map(|()| weave.has_edited_summary())).await?;
     if may_ask && !is_theirs && (changed || !by_model && !pending) {

@@ -14,6 +14,7 @@ mod wording;
 
 pub use batches::request_after_import;
 pub use building::{Occasion, build, erase, follow, follow_corrections, is_published, was_continued};
+pub use reading::one as read;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 pub use withdrawing::Fate;

@@ -2,18 +2,17 @@
 
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
-use cothread_app::wire::{Conversation, Draft};
+use cothread_app::wire::{AuthorType, Conversation};
 use cothread_app::{Language, paths};
 
 use crate::conversations::{self, titles};
 use crate::db::sql;
-use crate::feed::{Edit, Hub};
+use crate::feed::{Change, Edit, Hub};
 use crate::forks;
 use crate::id::Id;
 use crate::input::{self, Json, Path};
-use crate::messages::Post;
 use crate::problem::{Problem, Result};
-use crate::viewer::Caller;
+use crate::viewer::{Caller, MessageRow};
 
 /// Fork a finished run, with its instruction, files, output, tool calls and error, to go on with it in a chat.
 #[utoipa::path(post, path = "/runs/{id}/debug", tag = "runs", responses((status = 201, body = Conversation)))]
@@ -42,9 +41,11 @@ pub(super) async fn debug_run(
         };
         // Indented, so that the provider's words stay text. It is a message, so that the model reads it too.
         let content = error.lines().fold(failed + "\n", |text, line| format!("{text}\n    {line}"));
-        Post::plain(fork, caller.clone(), Draft { client_id: "error".into(), content, ..Draft::default() })?
-            .store(&mut edit)
-            .await?;
+        let mut note = MessageRow {
+            author_id: Some(caller.id),
+            ..MessageRow::new(AuthorType::Human, caller.name.clone(), content)
+        };
+        edit.append(fork, &mut note, Change::Text, None);
         if run.app_id.is_some() {
             titles::rename(
                 &mut edit,

@@ -9,7 +9,7 @@ mod work;
 
 use std::ops::RangeInclusive;
 
-use cothread_app::wire::{Cause, NoticeKind, RunStatus};
+use cothread_app::wire::{Cause, NoticeKind, RunStatus, WebhookEvent};
 pub use history::describe;
 pub use routes::routes;
 pub use starting::{Occasion, start};
@@ -20,7 +20,7 @@ use crate::feed::Edit;
 use crate::id::Id;
 use crate::problem::Result;
 use crate::turns::Turns;
-use crate::{clock, notices, trash};
+use crate::{announcements, clock, notices, trash};
 
 pub fn delegation_key(conversation: Id, reply: i64, call: usize) -> String {
     format!("call {conversation} {reply} {call}")
@@ -42,6 +42,7 @@ pub async fn finish(edit: &mut Edit, run: Id, question: i64, reply: Option<i64>,
         sql!(FINISH, run, question, status, reply, clock::now()).optional(&mut edit.tx).await?;
     let Some((owner, cause, trigger, title)) = finished else { return Ok(()) };
     edit.refresh_sidebars([owner]);
+    announcements::announce(&mut edit.tx, WebhookEvent::RunFinished, run, run).await?;
     if status == RunStatus::Failed && !matches!(cause, Cause::Person | Cause::Delegation) {
         sql!(EARLIER, owner, trigger).run(&mut edit.tx).await?;
         notices::tell(edit, run, question, owner, NoticeKind::RunFailed, &title).await?;

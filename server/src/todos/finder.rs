@@ -35,7 +35,7 @@ const COLUMNS: &str = "m.conversation, m.position, m.created_at, m.edited_seq, m
 /// posted here has a client id, so imports and forks' copies are left out.
 fn may_be_a_question() -> String {
     format!(
-        "m.conversation = e.conversation AND m.position = e.position AND c.id = e.conversation
+        "m.conversation = e.conversation AND m.position = e.position AND c.id = e.conversation AND NOT c.run
          AND m.author_type = 'human' AND m.client_id IS NOT NULL AND NOT m.deleted AND m.edited_seq <= c.logged_seq
          AND m.attachments IS NULL AND m.quote_position IS NULL AND octet_length(m.content) <= {LONGEST_QUESTION}"
     )

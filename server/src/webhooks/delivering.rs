@@ -41,8 +41,10 @@ async fn drain(site: Site, webhook: Id) {
 
 /// Returns whether to go straight on. After a failure, other webhooks get their chance first.
 async fn deliver_next(site: &Site, webhook: Id) -> Result<bool> {
-    const NEXT: &str = "SELECT id, due, attempts + 1, event, subject, conversation, created_at FROM webhook_deliveries
-        WHERE webhook = $1 AND due IS NOT NULL AND due <= $2 ORDER BY due LIMIT 1";
+    // A new document waits up to ten minutes for the model's summary.
+    const NEXT: &str = "SELECT id, due, attempts + 1, event, subject, created_at FROM webhook_deliveries
+        WHERE webhook = $1 AND due IS NOT NULL AND due <= $2 AND (event <> 'document.created' OR created_at < $2 - 600000
+            OR (SELECT summary_due FROM documents WHERE conversation = subject) IS NULL) ORDER BY due LIMIT 1";
     const CLAIM: &str = "UPDATE webhook_deliveries SET due = $3, attempts = $4 WHERE id = $1 AND due = $2";
     let db = &site.db;
     let next: Option<(Id, i64, i64, Occasion)> = sql!(NEXT, webhook, clock::now()).optional(db).await?;

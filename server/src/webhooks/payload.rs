@@ -1,15 +1,16 @@
 //! What a webhook is told of each event. It is worked out for each attempt, as the webhook's owner.
 
 use cothread_app::paths;
-use cothread_app::wire::WebhookEvent;
+use cothread_app::wire::{Document, WebhookEvent};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::db::{Db, record, sql};
 use crate::id::Id;
 use crate::problem::Result;
 use crate::site::Site;
-use crate::viewer::collaborates;
-use crate::{clock, todos};
+use crate::viewer::Caller;
+use crate::{clock, documents, runs, todos};
 
 const MOST_OCCURRENCES: i64 = 20;
 
@@ -17,7 +18,6 @@ record! {
     pub(super) struct Occasion {
         pub event: WebhookEvent,
         pub subject: Id,
-        pub conversation: Id,
         pub at: i64,
     }
 }
@@ -32,7 +32,15 @@ impl Occasion {
         };
         let data = match self.event {
             WebhookEvent::TodoCreated => self.todo(db, owner, &base).await?,
-            WebhookEvent::RunFinished | WebhookEvent::DocumentCreated => self.in_conversation(db, owner, &base).await?,
+            WebhookEvent::RunFinished => {
+                linked(runs::describe(db, owner, self.subject).await, &base, paths::run(&self.subject.to_string()))?
+            }
+            WebhookEvent::DocumentCreated => {
+                let document = documents::read(db, &Caller::absent(db, owner).await?, self.subject).await;
+                let absolute =
+                    |it: Document| Document { content: it.content.replace("](/c/", &format!("]({base}/c/")), ..it };
+                linked(document.map(absolute), &base, paths::document(&self.subject.to_string()))?
+            }
             WebhookEvent::Test => Some(json!({"id": self.subject.to_string()})),
         };
         Ok(data.map(|data| json!({"type": self.event, "timestamp": clock::rfc3339(self.at), "data": data}).to_string()))
@@ -48,13 +56,14 @@ impl Occasion {
         }
         Ok(Some(data))
     }
+}
 
-    /// For a subject that whoever reads all of its conversation may know of.
-    async fn in_conversation(&self, db: &Db, owner: Id, base: &str) -> Result<Option<Value>> {
-        let text = format!("SELECT title FROM conversations WHERE id = $1 AND {}", collaborates("$1", "$2", "$3"));
-        let title: Option<String> = sql!(text, self.conversation, owner, clock::now()).optional(db).await?;
-        let (id, conversation) = (self.subject.to_string(), self.conversation.to_string());
-        let url = format!("{base}{}", paths::conversation(&conversation));
-        Ok(title.map(|title| json!({"id": id, "conversation_id": conversation, "title": title, "url": url})))
-    }
+/// What the API would give, with the address of its page. `None` where the API would refuse.
+fn linked(found: Result<impl Serialize>, base: &str, page: String) -> Result<Option<Value>> {
+    let mut data = match found {
+        Err(refusal) if refusal.status.is_client_error() => return Ok(None),
+        found => json!(found?),
+    };
+    data["url"] = format!("{base}{page}").into();
+    Ok(Some(data))
 }

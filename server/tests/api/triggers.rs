@@ -45,6 +45,19 @@ on_both_stores! {
         assert_eq!(Answer::to(HTTP.post(&url)).await.status, 404);
     }
 
+    async fn a_run_from_outside_recalls_none_of_its_owners_documents(store) {
+        let server = Server::start(store).await;
+        let (ada, model, question) = (server.user("Ada").await, &server.model, "How do we rotate the walrus signing key?");
+        let chat = ada.import_texts("Keys", [question, "We rotate the walrus signing key with zqprivate."]).await;
+        chat.patch("", json!({"archived": true})).await.ok();
+        ada.indexed().await;
+        ada.make("/runs", json!({"instruction": question})).await;
+        let own = model.next().await;
+        let url = text(&ada.post("/triggers", json!({"on": "webhook", "instruction": question})).await.ok()["url"]);
+        Answer::to(HTTP.post(&url)).await.ok();
+        assert_eq!((own.holds("zqprivate"), model.next().await.holds("zqprivate")), (true, false));
+    }
+
     async fn a_flood_of_deliveries_or_events_leaves_room_and_loses_no_event(store) {
         let server = Server::start(store).await;
         let (ada, model) = (server.user("Ada").await, &server.model);

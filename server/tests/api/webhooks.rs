@@ -85,6 +85,30 @@ fn failed_with(status: u16) -> impl Fn(&Value) -> bool {
 }
 
 on_both_stores! {
+    async fn a_finished_run_and_a_new_document_are_sent_whole_to_those_who_read_them(store) {
+        let (server, mut receiver) = (Server::start(store).await, Receiver::start().await);
+        let (admin, bo) = (server.admin().await, server.user("Bo").await);
+        let mut fields = receiver.fields();
+        fields["events"] = json!(["run.finished", "document.created"]);
+        admin.post("/webhooks", fields).await.ok();
+        server.model.summarise(|_| Some("The walruses were counted. #1".into()));
+        for (person, answer) in [(&bo, "zqprivate"), (&admin, "Seven.")] {
+            let run = person.make("/runs", json!({"instruction": "Count"})).await;
+            server.model.next().await.finish(answer);
+            person.finished(&run).await;
+        }
+        let sent = receiver.next().await.answer(200);
+        assert_eq!([&sent["type"], &sent["data"]["status"], &sent["data"]["output"]], ["run.finished", "completed", "Seven."]);
+        assert_eq!(sent["data"]["url"], format!("{}/runs/{}", server.url, text(&sent["data"]["id"])));
+
+        let chat = admin.create().await;
+        chat.told(&server.model, "How many walruses are on the beach?").await;
+        chat.patch("", json!({"archived": true})).await.ok();
+        let sent = receiver.next().await.answer(200);
+        let content = text(&sent["data"]["content"]);
+        assert!(content.contains("were counted") && content.contains(&format!("]({}/c/{}/m/1)", server.url, chat.id)), "{sent}");
+    }
+
     async fn a_new_todo_is_delivered_signed(store) {
         let (server, mut receiver) = (Server::start(store).await, Receiver::start().await);
         let admin = server.admin().await;
