@@ -13,6 +13,7 @@ pub const AGENTS: &str = "/agents";
 pub const SKILLS: &str = "/agents/skills";
 pub const APPS: &str = "/apps";
 pub const RUNS: &str = "/runs";
+pub const TRIGGERS: &str = "/runs/triggers";
 pub const PEOPLE: &str = "/settings/people";
 pub const MODELS: &str = "/settings/models";
 
@@ -27,7 +28,7 @@ pub fn holds_token(path: &str) -> bool {
 
 /// Whether `path` is closed to guests.
 pub fn needs_account(path: &str) -> bool {
-    path == IMPORT || path.starts_with(AGENTS) || path.starts_with(ACCOUNT)
+    path == IMPORT || [AGENTS, ACCOUNT, APPS, RUNS].iter().any(|start| path.starts_with(start))
 }
 
 pub fn sign_in(then: &str) -> String {
@@ -46,6 +47,10 @@ pub fn conversation(id: &str) -> String {
 
 pub fn message(id: &str, position: i64) -> String {
     format!("/c/{id}/m/{position}")
+}
+
+pub fn app(id: &str) -> String {
+    format!("{APPS}/{id}")
 }
 
 pub fn run(id: &str) -> String {

@@ -62,6 +62,7 @@ fn entry(workspace: Workspace, notice: Notice) -> AnyView {
         NoticeKind::RunFailed => t.run_failed_notice,
     };
     let href = match (notice.position, notice.annotation_id) {
+        _ if notice.kind == NoticeKind::RunFailed => paths::run(&conversation_id),
         (Some(position), Some(annotation)) => {
             format!("{}?annotation={annotation}", paths::message(&conversation_id, position))
         }

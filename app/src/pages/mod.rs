@@ -1,6 +1,7 @@
 //! The pages, and which address leads to which.
 
 mod agents;
+mod apps;
 mod composer;
 mod conversation;
 mod entrance;
@@ -11,9 +12,11 @@ mod inbox;
 mod link;
 mod links;
 mod mentions;
+mod runs;
 mod search;
 mod settings;
 mod status_bar;
+mod triggers;
 mod workspace;
 
 use leptos::prelude::*;
@@ -58,6 +61,11 @@ pub fn App() -> impl IntoView {
                     </ParentRoute>
                     <Route path=path!("agents") view=agents::agents />
                     <Route path=path!("agents/skills") view=agents::skills />
+                    <Route path=path!("apps") view=apps::gallery />
+                    <Route path=path!("apps/:id") view=apps::app />
+                    <Route path=path!("runs") view=runs::history />
+                    <Route path=path!("runs/triggers") view=triggers::triggers />
+                    <Route path=path!("runs/:id") view=runs::run />
                     <Route path=path!("import") view=import::import />
                     <Route path=path!("inbox") view=inbox::inbox />
                     <Route path=path!("settings") view=settings::account />

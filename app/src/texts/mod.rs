@@ -18,16 +18,19 @@ macro_rules! texts {
 }
 
 pub mod agent_pages;
+pub mod apps;
 pub mod connections;
 mod equipment;
 mod memory;
 mod review;
+pub mod runs;
 mod search;
 mod sharing;
 mod table;
 pub mod together;
 pub mod tool_settings;
 mod transfer;
+pub mod triggers;
 mod turn;
 pub mod usage;
 

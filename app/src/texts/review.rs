@@ -61,5 +61,6 @@ texts! {
     annotated_yours: "{} left you an annotation in", "{} 给你留了批注：";
     invited_you: "{} added you to", "{} 邀请你加入：";
     waits_for_you: "{} is waiting for your answer in", "{} 正在等待你的确认：";
+    run_failed_notice: "{} failed in your run", "{} 运行失败：";
     handed_you: "{} made you the owner of", "{} 将对话移交给你：";
 }

@@ -16,7 +16,6 @@ texts! {
     read_file: "Read a file", "读取文件";
     delegate: "Delegate a task", "委派任务";
     propose_app: "Propose an app", "起草应用";
-    run_failed_notice: "failed in a run of yours", "在你的一次运行中失败了";
     load_skill: "Load a skill", "加载技能";
     update_plan: "Update the plan", "更新计划";
     plan: "Plan", "计划";

@@ -24,8 +24,9 @@ pub fn dialog(class: &'static str, title: &'static str, dismiss: Callback<()>, c
         let _ = field.map(|field| field.unchecked_into::<HtmlElement>().focus());
     });
     let on_backdrop = move |event: leptos::ev::MouseEvent| {
-        // A stray click must not throw away the work of choosing what to hide.
-        if class != "excerpting" && event.target() == node.get_untracked().map(Into::into) {
+        // A stray click must not throw away the work of choosing what to hide, or of writing an app.
+        if !matches!(class, "excerpting" | "medium building") && event.target() == node.get_untracked().map(Into::into)
+        {
             dismiss.run(());
         }
     };

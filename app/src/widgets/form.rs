@@ -4,7 +4,8 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use web_sys::FormData;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, File, FormData};
 
 use super::is_live;
 use crate::api;
@@ -41,6 +42,17 @@ impl Task {
 pub struct Fields(FormData);
 
 impl Fields {
+    /// Those of the form that `element` is in, as they stand.
+    pub fn around(element: &Element) -> Option<Self> {
+        FormData::new_with_form(element.closest("form").ok()??.unchecked_ref()).ok().map(Self)
+    }
+
+    /// A file field with nothing chosen gives a file without a name.
+    pub fn files(&self, name: &str) -> Vec<File> {
+        let files = self.0.get_all(name).into_iter().filter_map(|value| value.dyn_into::<File>().ok());
+        files.filter(|file| !file.name().is_empty()).collect()
+    }
+
     pub fn get(&self, name: &str) -> String {
         self.0.get(name).as_string().unwrap_or_default()
     }

@@ -46,6 +46,11 @@ impl Input {
         Self { step: Some("any"), ..Self::whole(label, name, 0, most) }
     }
 
+    /// Another of HTML's types of input.
+    pub fn of_type(self, kind: &'static str) -> Self {
+        Self { kind, ..self }
+    }
+
     pub fn value(self, value: impl ToString) -> Self {
         Self { value: value.to_string(), ..self }
     }
@@ -103,6 +108,39 @@ pub fn side_by_side(fields: Vec<Input>) -> AnyView {
 pub fn tick(label: &str, name: &'static str, value: &str, ticked: bool) -> AnyView {
     let (label, value) = (label.to_owned(), value.to_owned());
     view! { <label class="check"><input type="checkbox" name=name value=value checked=ticked /><span>{label}</span></label> }
+        .into_any()
+}
+
+/// A select that gives its choice for `name`. Each option is a value and its label.
+pub fn pick(
+    label: &'static str,
+    name: &'static str,
+    options: Vec<(String, String)>,
+    chosen: RwSignal<String>,
+) -> AnyView {
+    let now = chosen.get_untracked();
+    let option = |(value, label): (String, String)| {
+        let selected = value == now;
+        view! { <option value=value selected=selected>{label}</option> }
+    };
+    view! {
+        <label class="field">
+            <span>{label}</span>
+            <select name=name aria-label=label on:change=move |event| chosen.set(event_target_value(&event))>
+                {options.into_iter().map(option).collect_view()}
+            </select>
+        </label>
+    }
+    .into_any()
+}
+
+pub fn options(pairs: &[(&str, &str)]) -> Vec<(String, String)> {
+    pairs.iter().map(|(value, label)| (value.to_string(), label.to_string())).collect()
+}
+
+/// Controls that show, and give the form anything, only while `chosen` is one of `values`.
+pub fn only_for(chosen: RwSignal<String>, values: &'static [&'static str], controls: Vec<AnyView>) -> AnyView {
+    view! { <fieldset class="only-for" disabled=move || !values.contains(&chosen.read().as_str())>{controls}</fieldset> }
         .into_any()
 }
 

@@ -4,9 +4,11 @@ mod choices;
 mod dialog;
 mod drop_zone;
 mod floating;
+mod foresight;
 mod form;
 pub mod input;
 mod loaded;
+mod pager;
 mod rows;
 mod time;
 
@@ -14,11 +16,13 @@ pub use choices::{check, chip, labelled_select, select, text_input};
 pub use dialog::{confirm, dialog};
 pub use drop_zone::drop_zone;
 pub use floating::{Item, item, menu, selection_bubble};
+pub use foresight::foresight;
 pub use form::{Fields, Task, field, form, password_field};
 use icondata_core::Icon;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 pub use loaded::{Data, failed_page, load, load_all, loaded};
+pub use pager::pager;
 pub use rows::{entry, rows};
 pub use time::{hours_from_now, time};
 
@@ -53,6 +57,13 @@ pub fn icon_button(picture: Icon, label: &'static str, click: impl Fn(MouseEvent
 pub fn button(class: &'static str, label: &'static str, click: impl Fn() + 'static) -> AnyView {
     let click: Box<dyn Fn()> = Box::new(click);
     view! { <button type="button" class=class on:click=move |_| click()>{label}</button> }.into_any()
+}
+
+/// For a page's top bar. A phone shows only its picture.
+pub fn bar_button(picture: Icon, label: &'static str, click: impl Fn() + 'static) -> AnyView {
+    let click: Box<dyn Fn()> = Box::new(click);
+    view! { <button type="button" class="plain" on:click=move |_| click()>{icon(picture)}<span>{label}</span></button> }
+        .into_any()
 }
 
 pub fn copy_button(picture: Icon, label: &'static str, text: impl Fn() -> String + 'static) -> AnyView {

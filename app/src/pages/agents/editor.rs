@@ -118,7 +118,8 @@ fn unless(label: &'static str, usual: bool, controls: Vec<AnyView>) -> AnyView {
     .into_any()
 }
 
-fn subset(
+/// Either all of what is `offered`, or those ticked, in which case the form has `only-{name}`.
+pub fn subset(
     legend: &'static str,
     all: &'static str,
     name: &'static str,

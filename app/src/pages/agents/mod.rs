@@ -4,6 +4,7 @@ mod editor;
 mod learnings;
 mod skills;
 
+pub use editor::subset;
 use icondata_lu::{LuBot, LuBrain, LuPencil, LuTrash2};
 use leptos::prelude::*;
 pub use skills::skills;
@@ -82,6 +83,6 @@ fn row(agent: Agent, doing: RwSignal<Option<Doing>>) -> AnyView {
     entry(LuBot, name, vec![description, owner], actions, told.into_iter().collect())
 }
 
-fn sample(text: String) -> AnyView {
+pub fn sample(text: String) -> AnyView {
     view! { <pre class="sample">{text}</pre> }.into_any()
 }

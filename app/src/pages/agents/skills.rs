@@ -1,7 +1,7 @@
 //! Writing, installing and switching skills.
 
 use futures::FutureExt;
-use icondata_lu::{LuBookOpen, LuCheck, LuPencil, LuTrash2};
+use icondata_lu::{LuBookOpen, LuCheck, LuPencil, LuTrash2, LuWandSparkles};
 use leptos::prelude::*;
 use web_sys::File;
 
@@ -12,6 +12,7 @@ use crate::browser::upload::upload;
 use crate::pages::settings::section;
 use crate::pages::workspace::Workspace;
 use crate::texts::agent_pages::agent_pages;
+use crate::texts::apps::apps;
 use crate::texts::together::together;
 use crate::texts::{fill, memory, texts};
 use crate::widgets::input::{Input, disclosure, inputs, switch};
@@ -48,9 +49,13 @@ pub fn skills() -> AnyView {
             })
         }
     };
+    let builder =
+        entry(LuWandSparkles, apps().builder.into(), vec![apps().builder_note.into()], Vec::new(), Vec::new());
+    let built_in = section(apps().built_in, "", rows(vec![builder], ""));
     frame(
         a.skills,
-        (list, section(a.install, a.install_lead, installing(skills)), move || doing.get().map(dialog)).into_any(),
+        (list, built_in, section(a.install, a.install_lead, installing(skills)), move || doing.get().map(dialog))
+            .into_any(),
     )
 }
 

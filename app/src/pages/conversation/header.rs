@@ -2,8 +2,8 @@
 
 use icondata_core::Icon;
 use icondata_lu::{
-    LuArchive, LuArchiveRestore, LuDownload, LuFlag, LuGitFork, LuListChecks, LuLock, LuLockOpen, LuLogOut,
-    LuPanelRight, LuTag, LuTrash2, LuUserPlus, LuUsers,
+    LuArchive, LuArchiveRestore, LuDownload, LuFlag, LuGitFork, LuLayoutGrid, LuListChecks, LuLock, LuLockOpen,
+    LuLogOut, LuPanelRight, LuPlay, LuReplace, LuTag, LuTrash2, LuUserPlus, LuUsers,
 };
 use leptos::prelude::*;
 
@@ -11,8 +11,11 @@ use super::Overlay;
 use super::panel::Tab;
 use super::session::Session;
 use crate::boot::is_guest;
+use crate::pages::apps::Building;
 use crate::pages::workspace::{Managing, pin_action};
 use crate::paths;
+use crate::texts::apps::apps;
+use crate::texts::runs::runs;
 use crate::texts::{equipment, fill, memory, review, sharing, texts, title_or_default, transfer};
 use crate::widgets::{Item, button, icon, item, menu};
 use crate::wire::{ConversationFields, Role};
@@ -55,6 +58,10 @@ fn more(session: Session) -> Vec<Option<Item>> {
     let switch = |(picture, label), fields: ConversationFields| {
         item(picture, label, move || session.change(fields.clone())).filter(|_| owns)
     };
+    let build = |picture, label, building| {
+        item(picture, label, move || session.overlay.set(Some(Overlay::Build(building))))
+            .filter(|_| !is_guest() && now.last_position > 0)
+    };
     let archiving = if now.archived { (LuArchiveRestore, t.unarchive) } else { (LuArchive, t.archive) };
     let locking = if now.locked { (LuLockOpen, t.unlock) } else { (LuLock, t.lock) };
     let (picture, label, pin) = pin_action(session.workspace, &now);
@@ -63,10 +70,12 @@ fn more(session: Session) -> Vec<Option<Item>> {
         item(LuTag, t.edit_tags, manage(Managing::Tag(now.clone()))).filter(|_| owns || !now.locked),
         item(picture, label, pin),
         item(LuDownload, transfer().export, manage(Managing::Export(now.clone()))),
+        build(LuLayoutGrid, apps().save_as_app, Building::New),
+        build(LuReplace, apps().save_into_app, Building::Existing),
         item(LuFlag, equipment().end, move || session.overlay.set(Some(Overlay::End)))
             .filter(|_| !now.locked && !is_guest()),
         switch(archiving, ConversationFields { archived: Some(!now.archived), ..Default::default() }),
-        switch(locking, ConversationFields { locked: Some(!now.locked), ..Default::default() }),
+        switch(locking, ConversationFields { locked: Some(!now.locked), ..Default::default() }).filter(|_| !now.run),
         item(LuTrash2, t.delete, manage(Managing::Delete(now.clone()))).filter(|_| owns),
         item(LuLogOut, t.leave, manage(Managing::Leave(now.clone()))).filter(|_| !owns && now.member),
     ]
@@ -91,6 +100,10 @@ pub fn banners(session: Session) -> AnyView {
 
 /// Stands in for the composer.
 pub fn locked_notice(session: Session) -> AnyView {
+    if session.conversation.read().run {
+        let link = view! { <a class="link" href=paths::run(&session.id())>{runs().open_run}</a> }.into_any();
+        return banner(LuPlay, runs().is_a_run.into_any(), session.is_owner().then_some(link));
+    }
     let t = texts();
     let unlock = move || session.change(ConversationFields { locked: Some(false), ..Default::default() });
     let unlock = (session.conversation.read().role == Role::Owner).then(|| button("link", t.unlock, unlock));

@@ -15,6 +15,7 @@ mod references;
 mod requests;
 mod review;
 mod row;
+mod run_record;
 mod scroll;
 mod session;
 mod share;
@@ -25,8 +26,11 @@ mod tools;
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
+pub use run_record::RunRecord;
 use session::Session;
+pub use tools::entries;
 
+use super::apps::{self, Building};
 use super::composer::Extras;
 use super::excerpt;
 use super::mentions::Circle;
@@ -49,6 +53,7 @@ enum Overlay {
     /// A message's position, and the index of one of its files.
     File(i64, usize),
     End,
+    Build(Building),
 }
 
 pub fn conversation() -> AnyView {
@@ -161,6 +166,7 @@ fn overlay_dialog(session: Session, overlay: Overlay) -> AnyView {
         Overlay::Share => share::share_dialog(session, dismiss),
         Overlay::Excerpt(from) => share::excerpt_dialog(session, from, dismiss),
         Overlay::File(position, index) => files::preview(session, position, index, dismiss),
+        Overlay::Build(building) => apps::builder(session.conversation.get_untracked(), building, dismiss),
         Overlay::End => {
             let e = texts::equipment();
             confirm(e.end_conversation, e.end_lead.into(), e.end, dismiss, move || api::act(session.path("end")))

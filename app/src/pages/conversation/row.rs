@@ -81,7 +81,7 @@ fn quote(session: Session, position: i64) -> AnyView {
     quote.into_any()
 }
 
-fn reasoning(session: Session, position: i64) -> AnyView {
+pub fn reasoning(session: Session, position: i64) -> AnyView {
     let has_any =
         Memo::new(move |_| session.with_text(position, |message| !message.reasoning.is_empty()) == Some(true));
     let folded = move || {

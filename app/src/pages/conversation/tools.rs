@@ -5,11 +5,13 @@ use leptos::prelude::*;
 use leptos::task::spawn_local_scoped_with_cancellation;
 
 use super::session::Session;
-use super::{requests, scroll};
+use super::{Overlay, requests, scroll};
 use crate::api;
+use crate::boot::is_guest;
+use crate::pages::apps::{Building, proposal_card};
 use crate::texts::{texts, tool_name, transfer, turn};
 use crate::widgets::{button, icon, set_if_changed};
-use crate::wire::{Message, PlanStep, ToolCall, ToolState, ToolUse};
+use crate::wire::{Message, PROPOSE_APP, PlanStep, ToolCall, ToolState, ToolUse};
 
 pub fn call(session: Session, position: i64, number: usize) -> AnyView {
     let brief = Memo::new(move |_| session.with_message(position, |message| message.tools.get(number).cloned())?);
@@ -20,6 +22,11 @@ pub fn call(session: Session, position: i64, number: usize) -> AnyView {
         move |event: web_sys::Event| opened.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
     let below = move || {
         let brief = brief.get()?;
+        if brief.name == PROPOSE_APP && brief.state == ToolState::Done && !is_guest() {
+            return Some(proposal_card(move || {
+                session.overlay.set(Some(Overlay::Build(Building::Proposed(position))))
+            }));
+        }
         if has_plan.get() { Some(plan(brief.plan)) } else { requests::verdict(*brief.request?) }
     };
     view! {

@@ -10,11 +10,12 @@ use leptos::prelude::*;
 use leptos_router::components::Outlet;
 use leptos_router::hooks::{use_location, use_navigate};
 pub use manage::Managing;
+use serde::de::DeserializeOwned;
 
 use super::search::search_dialog;
 use crate::browser::stream::{self, News};
 use crate::texts::texts;
-use crate::widgets::{Task, icon, icon_button};
+use crate::widgets::{Task, icon, icon_button, set_if_changed};
 use crate::wire::{Event, Progress, User};
 use crate::{api, browser, paths};
 
@@ -72,6 +73,25 @@ impl Workspace {
             self.actions.error.set(None);
             self.offline.set(offline);
         }
+    }
+
+    /// Reads `path` into `held` again whenever the sidebar is stale, or a signal that `also` reads changes.
+    pub fn keep_fresh<T: DeserializeOwned + PartialEq + Send + Sync + 'static>(
+        self,
+        held: RwSignal<T>,
+        path: String,
+        also: impl Fn() + 'static,
+    ) {
+        Effect::new(move |before: Option<()>| {
+            self.sidebar_stale.track();
+            also();
+            if before.is_some() {
+                let fresh = api::get(&path);
+                leptos::task::spawn_local_scoped_with_cancellation(async move {
+                    drop(fresh.await.map(|fresh| set_if_changed(held, fresh)));
+                });
+            }
+        });
     }
 
     /// Follows the events of a page that shows no conversation, for as long as the calling owner lives.

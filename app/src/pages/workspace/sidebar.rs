@@ -1,6 +1,8 @@
 //! The list of conversations, and the ways to everything else.
 
-use icondata_lu::{LuBot, LuInbox, LuLogIn, LuMessagesSquare, LuPlus, LuSearch, LuSettings, LuUpload};
+use icondata_lu::{
+    LuBot, LuInbox, LuLayoutGrid, LuLogIn, LuMessagesSquare, LuPlay, LuPlus, LuSearch, LuSettings, LuUpload,
+};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -8,6 +10,8 @@ use super::Workspace;
 use super::entry::entry;
 use crate::boot::{is_guest, my_name};
 use crate::texts::agent_pages::agent_pages;
+use crate::texts::apps::apps;
+use crate::texts::runs::runs;
 use crate::texts::{review, texts};
 use crate::widgets::{avatar, button, hint, icon, load, loaded, named, unread_count};
 use crate::wire::{Conversation, ConversationPage, List, Shelf, Tag};
@@ -29,8 +33,12 @@ pub fn sidebar(workspace: Workspace, open: Memo<Option<String>>) -> AnyView {
             <button type="button" class="row" aria-keyshortcuts="Control+K" on:click=move |_| workspace.searching.set(true)>
                 {icon(LuSearch)}<span>{t.search}</span><kbd aria-hidden="true">"Ctrl K"</kbd>
             </button>
-            {row(paths::AGENTS, LuBot, agent_pages().agents)}
-            {row(paths::IMPORT, LuUpload, t.import)}
+            <div class="places">
+                {row(paths::APPS, LuLayoutGrid, apps().apps)}
+                {row(paths::RUNS, LuPlay, runs().runs)}
+                {row(paths::AGENTS, LuBot, agent_pages().agents)}
+                {row(paths::IMPORT, LuUpload, t.import)}
+            </div>
             {loaded(load(PAGE), api::Error::line, move |first| lists(workspace, open, first))}
             <div id="outline"></div>
             <a class="row me" href=me>{avatar(&name)}<span>{named(&name, guest)}</span>{icon(picture)}<span class="unseen">{label}</span></a>
