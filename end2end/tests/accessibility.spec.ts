@@ -1,4 +1,5 @@
 import AxeBuilder from "@axe-core/playwright";
+import { DIGEST } from "../support/apps.ts";
 import { expect, test } from "../support/fixtures.ts";
 
 async function check({ page }) {
@@ -63,6 +64,33 @@ for (const colorScheme of ["light", "dark"]) {
       await expect(ada.page.getByRole("dialog").getByLabel(sign).last()).toBeVisible();
       await expect(ada.page.locator(".stale")).toHaveCount(0);
       await check(ada);
+    }
+  });
+
+  test(`axe finds no serious fault in apps and runs, ${colorScheme}`, async ({ person, model }) => {
+    test.slow();
+    const ada = await person("Ada", look);
+    const app = await ada.api("POST", "/apps", { ...DIGEST, prompt: "Sum it up." });
+    await ada.api("PUT", `/apps/${app.id}`, DIGEST);
+    await ada.api("POST", "/triggers", { on: "webhook", app_id: app.id });
+    const run = await ada.api("POST", `/apps/${app.id}/runs`, { inputs: { team: "Ops", tone: "formal" } });
+    (await model.next()).use("search_history", { query: "tickets" });
+    (await model.next()).refuse(401, "No key");
+    for (const [path, ...openers] of [
+      ["/apps"],
+      [`/apps/${app.id}`, ["Edit", ".changes .hint"], ["Versions", ".differences"]],
+      ["/runs", ["New task", "dialog textarea"]],
+      ["/runs/triggers", ["New trigger", ".next-times ol"]],
+      [`/runs/${run.id}`, ["Replay", ".moment-body"]],
+    ]) {
+      await ada.open(path);
+      await check(ada);
+      for (const [opener, sign] of openers) {
+        await ada.button(opener).click();
+        await expect(ada.page.locator(sign)).toBeVisible();
+        await check(ada);
+        await ada.page.keyboard.press("Escape");
+      }
     }
   });
 

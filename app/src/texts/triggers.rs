@@ -58,7 +58,6 @@ texts! {
     ends: "Not after", "不晚于";
     max_runs: "Most runs", "最多运行次数";
     next_times: "Next times", "接下来的运行时间";
-    no_times: "It would never run. Check the start and the end.", "按此设置永远不会运行，请检查起止时间。";
 
     // From Sunday, as cron counts them.
     day_names: "Sunday Monday Tuesday Wednesday Thursday Friday Saturday", "周日 周一 周二 周三 周四 周五 周六";

@@ -102,7 +102,7 @@ pub fn banners(session: Session) -> AnyView {
 pub fn locked_notice(session: Session) -> AnyView {
     if session.conversation.read().run {
         let link = view! { <a class="link" href=paths::run(&session.id())>{runs().open_run}</a> }.into_any();
-        return banner(LuPlay, runs().is_a_run.into_any(), session.is_owner().then_some(link));
+        return banner(LuPlay, runs().is_a_run.into_any(), (!is_guest()).then_some(link));
     }
     let t = texts();
     let unlock = move || session.change(ConversationFields { locked: Some(false), ..Default::default() });

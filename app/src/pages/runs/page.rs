@@ -13,7 +13,7 @@ use crate::texts::runs::runs;
 use crate::texts::texts;
 use crate::widgets::input::disclosure;
 use crate::widgets::{bar_button, button, confirm, hint, icon, item, load_all, loaded, menu, page_title};
-use crate::wire::{Conversation, MessagePage, Run, RunStatus};
+use crate::wire::{Conversation, MessagePage, Role, Run, RunStatus};
 use crate::{api, paths};
 
 type Opening = (Run, Conversation, MessagePage);
@@ -30,6 +30,7 @@ pub fn run() -> AnyView {
 
 fn page((first, conversation, messages): Opening) -> AnyView {
     let (t, r, workspace) = (texts(), runs(), Workspace::get());
+    let owns = conversation.role == Role::Owner;
     let (record, run) = (RunRecord::follow(conversation, messages), RwSignal::new(first.clone()));
     workspace.keep_fresh(run, format!("/runs/{}", first.id), move || record.track());
     let (id, state) = (StoredValue::new(first.id.clone()), Memo::new(move |_| run.read().status));
@@ -48,12 +49,15 @@ fn page((first, conversation, messages): Opening) -> AnyView {
     let actions = move || {
         let went_well = matches!(state.get(), RunStatus::Completed | RunStatus::Cancelled);
         let (picture, label, act) = action(&run.read_untracked());
-        (went_well.then(|| bar_button(LuMessageSquare, r.continue_in_chat, to_chat)), bar_button(picture, label, act))
+        (
+            went_well.then(|| bar_button(LuMessageSquare, r.continue_in_chat, to_chat)),
+            owns.then(|| bar_button(picture, label, act)),
+        )
     };
     let more = move || {
         vec![
             item(LuMessagesSquare, r.as_conversation, move || workspace.go(paths::conversation(&id.read_value()))),
-            item(LuTrash2, t.delete, move || deleting.set(true)),
+            item(LuTrash2, t.delete, move || deleting.set(true)).filter(|_| owns),
         ]
     };
     let has_begun = Memo::new(move |_| run.read().reply.is_some());

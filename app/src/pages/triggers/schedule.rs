@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::rhythm::{INTERVALS, LAST_DAY, Rhythm, days_of_month};
 use crate::texts::triggers::triggers;
 use crate::widgets::input::{Input, disclosure, only_for, options, pick, side_by_side};
-use crate::widgets::{Fields, foresight, hint};
+use crate::widgets::{Fields, foresight};
 use crate::wire::{DueTime, List, Schedule};
 
 fn browser_zone() -> Option<String> {
@@ -70,9 +70,6 @@ pub fn controls(now: Option<Schedule>, zones: Vec<String>) -> Vec<AnyView> {
 }
 
 fn next_times(times: List<DueTime>) -> AnyView {
-    if times.items.is_empty() {
-        return hint(triggers().no_times);
-    }
     view! { <ol>{times.items.into_iter().map(|due| view! { <li>{due.local}</li> }).collect_view()}</ol> }.into_any()
 }
 
