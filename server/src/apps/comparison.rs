@@ -38,10 +38,35 @@ pub(super) async fn compare_versions(
     Query(Versions { from, to }): Query<Versions>,
 ) -> Result<Json<List<Difference>>> {
     let app = App::owned(&site.db, caller.id, id).await?;
-    let connections = Connection::all_of(&site, caller.id).await?;
-    let old = parts(&site, versions::fields_of(&site.db, &app, from).await?, &connections).await?;
-    let new = parts(&site, versions::fields_of(&site.db, &app, to.unwrap_or(app.version)).await?, &connections).await?;
-    let differing = old.into_iter().zip(new).filter(|(old, new)| old != new);
+    let new = versions::fields_of(&site.db, &app, to.unwrap_or(app.version)).await?;
+    differences(&site, &app, from, new).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Basis {
+    /// By default, the newest.
+    from: Option<i64>,
+}
+
+/// Check a next version without saving it, and see how it differs from a saved one (its owner).
+#[utoipa::path(post, path = "/apps/{id}/comparison", tag = "apps", params(Basis), request_body = AppFields,
+    responses((status = 200, body = List<Difference>)))]
+pub(super) async fn compare_draft(
+    State(site): State<Site>,
+    caller: Caller,
+    Path(id): Path<Id>,
+    Query(Basis { from }): Query<Basis>,
+    Json(draft): Json<AppFields>,
+) -> Result<Json<List<Difference>>> {
+    let app = App::owned(&site.db, caller.id, id).await?;
+    differences(&site, &app, from.unwrap_or(app.version), super::checked(&site.db, draft).await?).await
+}
+
+async fn differences(site: &Site, app: &App, from: i64, new: AppFields) -> Result<Json<List<Difference>>> {
+    let connections = Connection::all_of(site, app.owner).await?;
+    let old = parts(site, versions::fields_of(&site.db, app, from).await?, &connections).await?;
+    let differing = old.into_iter().zip(parts(site, new, &connections).await?).filter(|(old, new)| old != new);
     Ok(Json(List {
         items: differing.map(|((part, old), (_, new))| Difference { part, lines: lines(&old, &new) }).collect(),
     }))

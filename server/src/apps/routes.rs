@@ -27,7 +27,7 @@ pub fn routes(contexts: Contexts) -> OpenApiRouter {
         .routes(routes!(versions::list_versions))
         .routes(routes!(versions::get_version))
         .routes(routes!(versions::restore_version))
-        .routes(routes!(comparison::compare_versions))
+        .routes(routes!(comparison::compare_versions, comparison::compare_draft))
         .routes(routes!(builder::propose))
         .with_state(contexts)
 }

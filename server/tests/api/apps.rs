@@ -86,6 +86,9 @@ on_both_stores! {
             {"part": "prompt", "lines": [{"change": "same", "text": "Greet {{who}}."}, {"change": "added", "text": "Be brief."}]},
             {"part": "tools", "lines": [{"change": "removed", "text": "*"}, {"change": "added", "text": "fetch_url"}]},
         ]));
+        let (saved, draft) = (ada.get(&format!("{path}/comparison?from=2&to=1")).await, ada.post(&format!("{path}/comparison"), greeter()).await);
+        assert_eq!(draft.ok(), saved.ok());
+        assert_eq!(bo.post(&format!("{path}/comparison"), greeter()).await.status, 404);
         let restored = ada.post(&format!("{path}/versions/1/restore"), json!({})).await.ok();
         assert_eq!((&restored["version"], &restored["fields"]["prompt"]), (&json!(3), &json!("Greet {{who}}.")));
         assert_eq!(each(&ada.get(&format!("{path}/versions")).await.ok(), "restored_from"), [json!(1), Value::Null, Value::Null]);

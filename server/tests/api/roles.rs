@@ -119,6 +119,7 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("GET /apps/{id}/versions/{number=1}", ACCOUNTS, ""),
     ("POST /apps/{id}/versions/{number=1}/restore", ACCOUNTS, ""),
     ("GET /apps/{id}/comparison?from=1", ACCOUNTS, ""),
+    ("POST /apps/{id}/comparison", ACCOUNTS, APP),
     ("POST /apps/{id}/runs", ACCOUNTS, "{}"),
     ("POST /uploads?name=a.txt", ACCOUNTS, "bytes"),
     ("GET /runs", ACCOUNTS, ""),
@@ -234,6 +235,7 @@ const ROUTES: &[(&str, Expected, &str)] = &[
 const CALLERS_PAGE: Expected = [YES, YES, YES, YES, YES, YES, YES, 303, YES, YES, 303];
 const ACCOUNTS_PAGE: Expected = [YES, YES, YES, 303, YES, YES, 303, 303, YES, YES, 303];
 const READERS_PAGE: Expected = [YES, YES, YES, YES, YES, YES, YES, 303, 404, 404, 303];
+const RUN_PAGE: Expected = [YES, YES, 404, 303, 404, 404, 303, 303, 404, 404, 303];
 const ADMINS_PAGE: Expected = [403, 403, 403, 303, 403, 403, 303, 303, 403, YES, 303];
 
 const PAGES: &[(&str, Expected)] = &[
@@ -247,6 +249,11 @@ const PAGES: &[(&str, Expected)] = &[
     ("/import", ACCOUNTS_PAGE),
     ("/agents", ACCOUNTS_PAGE),
     ("/agents/skills", ACCOUNTS_PAGE),
+    ("/apps", ACCOUNTS_PAGE),
+    ("/apps/{id}", ACCOUNTS_PAGE),
+    ("/runs", ACCOUNTS_PAGE),
+    ("/runs/triggers", ACCOUNTS_PAGE),
+    ("/runs/{id}", RUN_PAGE),
     ("/settings", ACCOUNTS_PAGE),
     ("/settings/connections", ACCOUNTS_PAGE),
     ("/settings/usage", ACCOUNTS_PAGE),
