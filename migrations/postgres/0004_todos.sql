@@ -69,7 +69,6 @@ CREATE TABLE webhook_deliveries (
     webhook BIGINT NOT NULL,
     event TEXT NOT NULL,
     subject BIGINT NOT NULL,
-    conversation BIGINT NOT NULL,
     attempts BIGINT NOT NULL DEFAULT 0,
     due BIGINT,
     tried_at BIGINT,

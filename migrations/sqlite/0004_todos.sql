@@ -79,7 +79,6 @@ CREATE TABLE webhook_deliveries (
     webhook BIGINT NOT NULL,
     event TEXT NOT NULL,
     subject BIGINT NOT NULL,
-    conversation BIGINT NOT NULL,
     attempts BIGINT NOT NULL DEFAULT 0,
     -- When a backoff ends, or a lease runs out. NULL once it is over.
     due BIGINT,

@@ -64,6 +64,7 @@ fn entry(workspace: Workspace, notice: Notice) -> AnyView {
     };
     let href = match (notice.position, notice.annotation_id) {
         _ if notice.kind == NoticeKind::Todo => paths::todo(&id),
+        _ if notice.kind == NoticeKind::RunFailed => paths::run(&conversation_id),
         (Some(position), Some(annotation)) => {
             format!("{}?annotation={annotation}", paths::message(&conversation_id, position))
         }

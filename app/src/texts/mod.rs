@@ -18,12 +18,14 @@ macro_rules! texts {
 }
 
 pub mod agent_pages;
+pub mod apps;
 pub mod connections;
 mod equipment;
 pub mod gateways;
 pub mod library;
 mod memory;
 mod review;
+pub mod runs;
 mod search;
 mod sharing;
 mod table;
@@ -31,6 +33,7 @@ pub mod todos;
 pub mod together;
 pub mod tool_settings;
 mod transfer;
+pub mod triggers;
 mod turn;
 pub mod usage;
 pub mod webhooks;

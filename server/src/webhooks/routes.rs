@@ -148,11 +148,10 @@ async fn remove_webhook(State(site): State<Site>, caller: Caller, Path(id): Path
 /// Send a `webhook.test` event now, once. The first of the answer's deliveries says how that went.
 #[utoipa::path(post, path = "/webhooks/{id}/test", tag = "webhooks", responses((status = 200, body = Webhook)))]
 async fn test_webhook(State(site): State<Site>, caller: Caller, Path(id): Path<Id>) -> Result<Json<Webhook>> {
-    const NOTE: &str =
-        "INSERT INTO webhook_deliveries (id, webhook, event, subject, conversation, attempts, created_at)
-        VALUES ($1, $2, $3, $2, 0, 1, $4)";
+    const NOTE: &str = "INSERT INTO webhook_deliveries (id, webhook, event, subject, attempts, created_at)
+        VALUES ($1, $2, $3, $2, 1, $4)";
     let (hook, delivery) = (own(&site, &caller, id).await?, Id::random());
-    let occasion = Occasion { event: WebhookEvent::Test, subject: id, conversation: Id(0), at: clock::now() };
+    let occasion = Occasion { event: WebhookEvent::Test, subject: id, at: clock::now() };
     let failure = hook.post(&site, delivery, occasion.payload(&site, caller.id).await?.unwrap_or_default()).await.err();
     sql!(NOTE, delivery, id, occasion.event, clock::now()).run(&site.db).await?;
     delivering::record(&site.db, id, delivery, 1, failure, None).await?;
