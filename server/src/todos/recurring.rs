@@ -34,7 +34,8 @@ record! {
     }
 }
 
-/// Adds `new` to each todo of an `alike` question, if someone who knows that todo reads both.
+/// Adds `new` to each todo of an `alike` question, if someone who knows that todo reads both. Being like just one or
+/// two later occurrences is not enough, or a todo would drift over a whole topic.
 pub(super) async fn join(hub: &Hub, new: Asking, alike: &[Asking]) -> Result<()> {
     // It takes the place of a founding occurrence that has gone.
     const JOIN: &str = "INSERT INTO occurrences (todo, conversation, position, asked_at, founding)
@@ -43,7 +44,8 @@ pub(super) async fn join(hub: &Hub, new: Asking, alike: &[Asking]) -> Result<()>
         FROM todos t CROSS JOIN messages m
         WHERE t.id = $1 AND m.conversation = $2 AND m.position = $3 AND m.edited_seq = $4 ON CONFLICT DO NOTHING";
     let text = format!(
-        "SELECT DISTINCT t.id FROM ({{rows}}) v CROSS JOIN occurrences o CROSS JOIN todos t
+        "SELECT t.id, o.founding OR (SELECT 1 FROM occurrences WHERE todo = t.id AND founding LIMIT 1) IS NULL
+         FROM ({{rows}}) v CROSS JOIN occurrences o CROSS JOIN todos t
          WHERE o.conversation = v.column1 AND o.position = v.column2 AND t.id = o.todo AND t.maker IS NULL
             AND (SELECT 1 FROM todo_readers k WHERE k.todo = t.id AND {} AND {} LIMIT 1) IS NOT NULL",
         collaborates("v.column1", "k.user_id", "v.column4"),
@@ -51,13 +53,15 @@ pub(super) async fn join(hub: &Hub, new: Asking, alike: &[Asking]) -> Result<()>
     );
     let Place { conversation, position, .. } = new.place;
     let row = |Asking { place, .. }: &Asking| args![place.conversation, place.position, conversation, clock::now()];
-    let todos: Vec<Id> = for_rows(text, alike.iter().map(row)).all(&hub.site.db).await?;
+    let ties: Vec<(Id, bool)> = for_rows(text, alike.iter().map(row)).all(&hub.site.db).await?;
+    let holds = |(todo, founding): &&(Id, bool)| *founding || ties.iter().filter(|tie| tie.0 == *todo).count() > 2;
+    let todos: BTreeSet<Id> = ties.iter().filter(holds).map(|(todo, _)| *todo).collect();
     if todos.is_empty() {
         return Ok(());
     }
     let mut edit = Edit::begin(hub, [conversation]).await?;
     if edit.holds(conversation) {
-        for todo in BTreeSet::from_iter(todos) {
+        for todo in todos {
             sql!(JOIN, todo, conversation, position, new.edited_seq).run(&mut edit.tx).await?;
         }
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use cothread_app::wire::Todo;
+use cothread_search::Asked;
 use serde_json::Value;
 
 use crate::Bench;
@@ -96,7 +97,9 @@ async fn run(bench: &Bench, title: &str, half: usize, model: &str, all: &[Said])
         team.people.push(server.user(name).await);
     }
     let said: Vec<Said> = all.iter().filter(|said| said.half == half).cloned().collect();
-    let unprompted = team.say(&said).await;
+    // The rest can't affect the outcome, and embedding it would take most of the time.
+    let asked: Vec<Said> = said.iter().filter(|it| Asked::read(it.text.clone(), None).is_some()).cloned().collect();
+    let unprompted = team.say(&asked).await;
 
     let (mut groups, mut planted) = (Vec::new(), Vec::new());
     for (number, line) in WORDINGS.lines().enumerate().filter(|(_, line)| line.starts_with(&half.to_string())) {

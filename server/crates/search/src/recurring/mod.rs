@@ -119,6 +119,7 @@ mod tests {
     fn small_talk_steering_and_statements_are_not_questions() {
         let texts = "Hi, how are you?|Hey Mel! How have you been?|continue|Can you continue?|Go on?|Are you there?|\
             What's new?|Can you give me an example?|Could you make it shorter?|Are you sure?|Why?|Any plans for the weekend?|\
+            Hi Sam, what's new since we last spoke?|@bo how is it going?|What's up, Sam?|\
             Thanks!|The build is green.|Does it work now?|你好吗？|在吗|继续|可以继续吗？|能举个例子吗？|能再详细一点吗|为什么？|\
             最近怎么样？|构建已经通过了。";
         for text in texts.split('|') {

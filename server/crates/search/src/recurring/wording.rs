@@ -1,6 +1,7 @@
 //! Whether a message is a question that stands alone, and what it is about. It knows English and Chinese.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use crate::cues::{Needs, PARTICLES, PLEASANTRIES, PROBING, subject_of, without};
 use crate::words::{Role, is_filler, tokenize};
@@ -17,13 +18,14 @@ const ASKING: &str = "how do i |how can i |how do we |anyone know|tell me how|\
 const PERSONAL: &str = "have you|'ve you|are you|were you|did you|you been|you ever|you got|do you like|do you enjoy|\
     your fav|about you|with you|for you|inspire|motivat|you enjoy|got you|made you|keeps you|\
     你最近|你还|你吃|你觉得|你是|你叫|你喜欢|你的意思";
+const GREETINGS: [&str; 6] = ["hi", "hey", "hello", "morning", "dear", "thanks"];
 /// Words of small talk and of steering a reply, which name no subject.
 const CHATTER: &str = "anything something everything anyone someone anybody things stuff new news lately recently \
     happening happen happened life day week weekend plans plan coming exciting interesting fun special kind type \
     wow oh hmm way any other some one ones get make give show try help know think want need like feel look \
     example examples detail details shorter longer simpler simple briefly summary summarize summarise rephrase rewrite \
     translate repeat finish stop stopped rest previous last answer question ask reply wrong correct work works worked \
-    working ready done still here not don doesn isn didn long time quick idea ideas thoughts also too bit little steps process procedure method best";
+    working ready done still here not don doesn isn didn long time quick idea ideas thoughts also too bit little since talk talked chatted spoke seen steps process procedure method best";
 const CHINESE_CHATTER: &str = "你好 您好 大家好 早上好 下午好 晚上好 谢谢 多谢 感谢 好的 继续 接着 往下 在吗 最近 今天 周末 \
     有人知道 知道 告诉 可以 能不能 能否 是否 有没有 帮我 帮忙 麻烦 举个 例子 举例 详细 简单 简短 一点 一些 更多 一遍 一次 \
     重新 总结 翻译 确定 真的 意思 问题 回答 还有 其他 别的 怎样 办法 方法 步骤 流程 原因 应该 需要 一个 概念 区别 不同";
@@ -71,6 +73,15 @@ fn asks(sentence: &str) -> bool {
     (lowered.ends_with(['?', '？']) || !lowered.ends_with(['!', '！']) && unmarked()) && !holds(&lowered, PERSONAL)
 }
 
+/// Whether a word is the name in "Hey Ada", "@ada" or "…, Ada?".
+fn is_addressee(sentence: &str, word: &Range<usize>) -> bool {
+    let (before, after) = (sentence[..word.start].to_lowercase(), &sentence[word.end..]);
+    let is_greeted =
+        before.strip_suffix(' ').and_then(|it| it.rsplit(' ').next()).is_some_and(|it| GREETINGS.contains(&it));
+    let is_called = is_greeted || before.ends_with(", ") && after.starts_with(['?', '!']);
+    before.ends_with('@') || is_called && sentence[word.clone()].starts_with(char::is_uppercase)
+}
+
 impl Wording {
     /// `None` for a statement, small talk, or a follow-up that leans on what came before.
     pub fn of_question(text: &str) -> Option<Self> {
@@ -97,7 +108,8 @@ impl Wording {
                 let is_particle = !word.is_ascii() && (PARTICLES.contains(word) || CHINESE_PARTICLES.contains(word));
                 let is_subject =
                     word.contains(char::is_alphanumeric) && !is_particle && !is_filler(word) && !listed(word);
-                if !is_subject || matches!(token.role, Role::Pair | Role::Part) {
+                if !is_subject || is_addressee(&sentence, &token.range) || matches!(token.role, Role::Pair | Role::Part)
+                {
                     return;
                 }
                 if word.contains(|letter: char| letter.is_ascii_digit() || letter == '_') {
