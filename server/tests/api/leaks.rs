@@ -297,6 +297,7 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
             "position" => vec!["1".into(), last.to_string()],
             "file" => story.files.iter().map(|(id, ..)| id.clone()).collect(),
             "number" => vec!["0".into()],
+            "kind" => vec!["slack".into()],
             "name" => vec!["draft".into(), "notes".into()],
             _ => panic!("there are no values for {{{name}}} in {path}"),
         };
@@ -362,7 +363,14 @@ on_both_stores! {
             }
 
             let (conversation, learnt) = (i64::from_str_radix(&owner.id, 16).unwrap(), story.marker());
-            server.execute(&format!("INSERT INTO learnings VALUES ({seed}, 1, NULL, {conversation}, 1, '{learnt}', 0)")).await;
+            server.execute(&format!("INSERT INTO learnings VALUES ({seed}, 1, NULL, {conversation}, 1, '{learnt}', 0, NULL)")).await;
+            let channel = story.marker();
+            server.execute(&format!(
+                "INSERT INTO gateways (id, kind, owner, fingerprint, sealed, fields, paused, created_at)
+                    SELECT {seed}, 'slack', MIN(id), '{seed}', '', '', TRUE, 0 FROM users;
+                 INSERT INTO gateway_chats (conversation, gateway, channel, thread, name)
+                    VALUES ({conversation}, {seed}, '{channel}', '', '{channel}')"
+            )).await;
             ada.indexed().await;
             let ((may, must), addresses) = (story.visible().await, addresses(&story, &link).await);
             for (visitor, is_outsider) in [(&account.client, false), (&guest.client, true), (&link.holder, true)] {
