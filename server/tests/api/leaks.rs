@@ -300,6 +300,7 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
             "file" => story.files.iter().map(|(id, ..)| id.clone()).collect(),
             "number" => vec!["0".into()],
             "name" => vec!["draft".into(), "notes".into(), "document".into()],
+            "kind" => vec!["slack".into()],
             _ => panic!("there are no values for {{{name}}} in {path}"),
         };
         unfilled.extend(values.iter().map(|value| format!("{start}{value}{end}")));
@@ -364,7 +365,14 @@ on_both_stores! {
             }
 
             let (conversation, learnt) = (i64::from_str_radix(&owner.id, 16).unwrap(), story.marker());
-            server.execute(&format!("INSERT INTO learnings VALUES ({seed}, 1, NULL, {conversation}, 1, '{learnt}', 0)")).await;
+            server.execute(&format!("INSERT INTO learnings VALUES ({seed}, 1, NULL, {conversation}, 1, '{learnt}', 0, NULL)")).await;
+            let channel = story.marker();
+            server.execute(&format!(
+                "INSERT INTO gateways (id, kind, owner, fingerprint, sealed, fields, paused, created_at)
+                    SELECT {seed}, 'slack', MIN(id), '{seed}', '', '', TRUE, 0 FROM users;
+                 INSERT INTO gateway_chats (conversation, gateway, channel, thread, name)
+                    VALUES ({conversation}, {seed}, '{channel}', '', '{channel}')"
+            )).await;
             assert!(owner.build().await.contains("zq"));
             let noted = story.post(&owner, false, None).await;
             owner.post(&format!("/messages/{noted}/todo"), json!({"note": story.marker()})).await.ok();
