@@ -30,14 +30,22 @@ for (const colorScheme of ["light", "dark"]) {
       await ada.open(path);
       await check(ada);
     }
-    await ada.api("POST", `/conversations/${id}/document`);
-    for (const path of ["/library", `/library/${id}`, "/settings/archiving"]) {
-      await ada.open(path);
-      await check(ada);
-    }
     await ada.page.keyboard.press("Control+k");
     await ada.query.fill("plan");
     await expect(ada.page.locator(".preview .target")).toBeVisible();
+    await check(ada);
+  });
+
+  test(`axe finds no serious fault in the library, ${colorScheme}`, async ({ person }) => {
+    const ada = await person("Ada", look);
+    const id = await ada.import("Tea", ["How is tea best brewed?"]);
+    await ada.api("POST", `/conversations/${id}/document`);
+    for (const path of ["/settings/archiving", "/library", `/library/${id}`]) {
+      await ada.open(path);
+      await check(ada);
+    }
+    await ada.button("Edit").click();
+    await expect(ada.page.getByRole("textbox")).toHaveValue(/tea/);
     await check(ada);
   });
 
