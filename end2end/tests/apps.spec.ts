@@ -114,6 +114,7 @@ test("a phrase wakes the builder, and its proposal is reworked before it is save
   await input(2).getByLabel("Type").selectOption("Choice");
   await ada.button("Save app").click();
   await expect(ada.page.getByRole("alert")).toContainText("“language” is a choice, and has no choices");
+  await expect(ada.page.getByRole("alert")).toBeInViewport();
   await input(2).getByLabel("Choices").fill("French\n中文");
   await input(2).getByLabel("Required").uncheck();
   await input(2).getByRole("button", { name: "Move up" }).press("Enter");

@@ -100,7 +100,7 @@ test("a webhook keeps its file through an edit, takes the rest from its body, an
   expect((await call()).ok).toBe(false);
   await ada.api("POST", "/runs", { instruction: "Another run" });
   await ada.page.getByRole("link", { name: "1 run" }).click();
-  await expect(rows(ada)).toHaveText([/Ticket digest.*Webhook/]);
+  await expect(rows(ada)).toHaveText([/Ticket digest.*Webhook/s]);
 });
 
 test("a schedule's next times follow each choice, and a mistake is named as it is typed", async ({ person }) => {

@@ -27,6 +27,7 @@ texts! {
     not_run_yet: "You haven't run it yet.", "你还没有运行过此应用。";
     all_runs: "All your runs of this app", "此应用的全部运行";
     from_the_api: "Run it from a program", "通过程序运行";
+    sharing: "Sharing", "共享";
     colleagues_can_run: "Colleagues can run it", "同事可以运行";
     unshare: "Stop sharing", "停止共享";
     unshare_warning: "Only its owner will be able to run {}.", "之后只有所有者能运行 {}。";

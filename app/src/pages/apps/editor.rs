@@ -10,7 +10,7 @@ use crate::pages::workspace::Workspace;
 use crate::texts::agent_pages::agent_pages;
 use crate::texts::apps::apps;
 use crate::texts::{fill, tool_name};
-use crate::widgets::input::{Input, pick, tick};
+use crate::widgets::input::{Input, group, pick, tick};
 use crate::widgets::{Fields, dialog, foresight, form, load_all, loaded};
 use crate::wire::{Agent, App, AppFields, AppSharing, BuiltIn, Choice, List};
 
@@ -58,7 +58,7 @@ fn filled(Draft { fields, of }: Draft, (agents, connections): Offered, saved: Ca
         agent_choice(&agents.items, fields.agent_id),
         subset(p.tools, a.all_tools, "tools", tools, BuiltIn::ALL.map(tool).into()),
         subset(p.connections, a.all_connections, "connections", fields.connections, connections.items),
-        tick(a.colleagues_can_run, "shared", "on", of.as_ref().is_some_and(|app| app.shared)),
+        group(a.sharing, vec![tick(a.colleagues_can_run, "shared", "on", of.as_ref().is_some_and(|app| app.shared))]),
     ];
     let label = if of.is_some() { a.save_version } else { a.save_app };
     let base = of.map(|app| RwSignal::new((app.id, app.version)));

@@ -59,8 +59,7 @@ fn more(session: Session) -> Vec<Option<Item>> {
         item(picture, label, move || session.change(fields.clone())).filter(|_| owns)
     };
     let build = |picture, label, building| {
-        item(picture, label, move || session.overlay.set(Some(Overlay::Build(building))))
-            .filter(|_| !is_guest() && now.last_position > 0)
+        item(picture, label, move || session.overlay.set(Some(Overlay::Build(building)))).filter(|_| !is_guest())
     };
     let archiving = if now.archived { (LuArchiveRestore, t.unarchive) } else { (LuArchive, t.archive) };
     let locking = if now.locked { (LuLockOpen, t.unlock) } else { (LuLock, t.lock) };

@@ -1,7 +1,7 @@
 //! A run in brief, and what can be done to it.
 
 use icondata_core::Icon;
-use icondata_lu::{LuBan, LuCircleAlert, LuCircleCheck, LuClock, LuLoaderCircle, LuRotateCw, LuSquare};
+use icondata_lu::{LuBan, LuCircleAlert, LuCircleCheck, LuCircleStop, LuClock, LuLoaderCircle, LuRotateCw};
 use leptos::prelude::*;
 
 use crate::pages::workspace::Workspace;
@@ -81,14 +81,15 @@ pub fn action(run: &Run) -> (Icon, &'static str, impl Fn() + use<>) {
             });
         }
     };
-    if is_open { (LuSquare, runs().cancel, act) } else { (LuRotateCw, runs().rerun, act) }
+    if is_open { (LuCircleStop, runs().cancel, act) } else { (LuRotateCw, runs().rerun, act) }
 }
 
 /// An app's own page leaves the instruction out, since that is its prompt.
 pub fn rows(page: RwSignal<RunPage>, with_instruction: bool) -> AnyView {
     let row = move |run: Run| {
         let (picture, label, act) = action(&run);
-        let instruction = (with_instruction && run.instruction != run.title).then(|| run.instruction.clone());
+        let is_in_title = run.app_id.is_none() && run.instruction.starts_with(run.title.trim_end_matches('…'));
+        let instruction = (with_instruction && !is_in_title).then(|| run.instruction.clone());
         view! {
             <li class="run-row">
                 <a class="stacked" href=paths::run(&run.id)>
