@@ -86,7 +86,7 @@ for (const colorScheme of ["light", "dark"]) {
       await ada.open(path);
       await check(ada);
       for (const [opener, sign] of openers) {
-        await ada.button(opener).click();
+        await ada.button(opener).first().click();
         await expect(ada.page.locator(sign)).toBeVisible();
         await check(ada);
         await ada.page.keyboard.press("Escape");
