@@ -5,6 +5,12 @@ pub const IMPORT: &str = "/import";
 pub const API_REFERENCE: &str = "/api/docs";
 pub const ACCOUNT: &str = "/settings";
 pub const INBOX: &str = "/inbox";
+pub const LIBRARY: &str = "/library";
+pub const ARCHIVING: &str = "/settings/archiving";
+pub const TODOS: &str = "/todos";
+pub const TODOS_DONE: &str = "/todos/done";
+pub const TODO_RULES: &str = "/todos/rules";
+pub const WEBHOOKS: &str = "/settings/webhooks";
 pub const SHARES: &str = "/settings/shares";
 pub const CONNECTIONS: &str = "/settings/connections";
 pub const USAGE: &str = "/settings/usage";
@@ -16,6 +22,7 @@ pub const RUNS: &str = "/runs";
 pub const TRIGGERS: &str = "/runs/triggers";
 pub const PEOPLE: &str = "/settings/people";
 pub const MODELS: &str = "/settings/models";
+pub const GATEWAYS: &str = "/settings/gateways";
 
 /// Whether someone who is not signed in may open `path`.
 pub fn is_public(path: &str) -> bool {
@@ -55,6 +62,14 @@ pub fn app(id: &str) -> String {
 
 pub fn run(id: &str) -> String {
     format!("{RUNS}/{id}")
+}
+
+pub fn document(id: &str) -> String {
+    format!("{LIBRARY}/{id}")
+}
+
+pub fn todo(id: &str) -> String {
+    format!("{TODOS}/{id}")
 }
 
 /// The conversation, and the message, that an address names.

@@ -60,8 +60,10 @@ fn entry(workspace: Workspace, notice: Notice) -> AnyView {
         NoticeKind::Handover => t.handed_you,
         NoticeKind::Request => t.waits_for_you,
         NoticeKind::RunFailed => t.run_failed_notice,
+        NoticeKind::Todo => crate::texts::todos::todos().gave_you,
     };
     let href = match (notice.position, notice.annotation_id) {
+        _ if notice.kind == NoticeKind::Todo => paths::todo(&id),
         _ if notice.kind == NoticeKind::RunFailed => paths::run(&conversation_id),
         (Some(position), Some(annotation)) => {
             format!("{}?annotation={annotation}", paths::message(&conversation_id, position))

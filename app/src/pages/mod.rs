@@ -9,6 +9,7 @@ mod excerpt;
 mod home;
 mod import;
 mod inbox;
+mod library;
 mod link;
 mod links;
 mod mentions;
@@ -16,6 +17,7 @@ mod runs;
 mod search;
 mod settings;
 mod status_bar;
+mod todos;
 mod triggers;
 mod workspace;
 
@@ -68,13 +70,23 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("runs/:id") view=runs::run />
                     <Route path=path!("import") view=import::import />
                     <Route path=path!("inbox") view=inbox::inbox />
+                    <Route path=path!("library") view=library::library />
+                    <Route path=path!("library/:id") view=library::document />
+                    <Route path=path!("todos") view=todos::open />
+                    <Route path=path!("todos/done") view=todos::done />
+                    <Route path=path!("todos/rules") view=todos::rules />
+                    <Route path=path!("todos/:id") view=todos::one />
+                    <Route path=path!("settings/webhooks") view=settings::webhooks />
                     <Route path=path!("settings") view=settings::account />
                     <Route path=path!("settings/shares") view=settings::shares />
                     <Route path=path!("settings/connections") view=settings::connections />
                     <Route path=path!("settings/usage") view=settings::usage />
                     <Route path=path!("settings/tools") view=settings::tools />
+                    <Route path=path!("settings/archiving") view=settings::archiving />
                     <Route path=path!("settings/people") view=settings::people />
                     <Route path=path!("settings/models") view=settings::models />
+                    <Route path=path!("settings/gateways") view=settings::gateways />
+                    <Route path=path!("settings/gateways/:kind") view=settings::gateways />
                 </ParentRoute>
             </Routes>
         </Router>

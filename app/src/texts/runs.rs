@@ -40,6 +40,7 @@ texts! {
     finished: "Finished ", "结束于 ";
     cancel: "Cancel run", "取消运行";
     rerun: "Run again", "重新运行";
+    ask_again_there: "Ask again in its conversation", "回到原对话重新提问";
 
     // A run's page
     open_app: "Open the app", "查看应用";

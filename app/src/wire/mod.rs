@@ -16,7 +16,9 @@ mod app;
 mod connection;
 mod context;
 mod conversation;
+mod document;
 mod event;
+mod gateway;
 mod inbox;
 mod message;
 mod model;
@@ -24,10 +26,12 @@ mod run;
 mod search;
 mod share;
 mod skill;
+mod todo;
 mod together;
 mod tool;
 mod transfer;
 mod usage;
+mod webhook;
 
 pub use account::*;
 pub use agent::*;
@@ -36,7 +40,9 @@ pub use app::*;
 pub use connection::*;
 pub use context::*;
 pub use conversation::*;
+pub use document::*;
 pub use event::*;
+pub use gateway::*;
 pub use inbox::*;
 pub use message::*;
 pub use model::*;
@@ -44,10 +50,12 @@ pub use run::*;
 pub use search::*;
 pub use share::*;
 pub use skill::*;
+pub use todo::*;
 pub use together::*;
 pub use tool::*;
 pub use transfer::*;
 pub use usage::*;
+pub use webhook::*;
 
 /// A request signed by the browser's cookie must carry this header to change anything.
 pub const CSRF_HEADER: &str = "x-requested-with";
@@ -69,7 +77,7 @@ wire! {
         pub code: String,
     }
 
-    /// Bytes done out of a total.
+    /// Bytes or items done, out of a total.
     #[derive(Copy)]
     pub struct Progress {
         pub done: u64,

@@ -2,11 +2,14 @@
 //!
 //! Arguments: the names of the groups to run (all by default), `--postgres`, `--texts FILE` and `--data FOLDER`.
 
+mod documents;
 mod fan_out;
 mod measure;
 mod memory;
 mod quality;
+mod recurring;
 mod review;
+mod runs;
 mod search;
 mod storage;
 #[path = "../../tests/support/mod.rs"]
@@ -56,7 +59,19 @@ async fn main() {
     }
     if groups.is_empty() {
         groups = [
-            "start", "posts", "open", "turns", "streams", "watchers", "import", "export", "search", "review", "memory",
+            "start",
+            "posts",
+            "open",
+            "turns",
+            "streams",
+            "watchers",
+            "import",
+            "export",
+            "search",
+            "review",
+            "memory",
+            "documents",
+            "runs",
         ]
         .map(String::from)
         .into();
@@ -76,7 +91,11 @@ async fn main() {
             "search" => search::search(&bench, &[10_000, 100_000]).await,
             "million" => search::search(&bench, &[1_000_000]).await,
             "quality" => quality::quality(&bench, data.as_deref().expect("quality needs --data FOLDER")).await,
+            "runs" => runs::runs(&bench).await,
+            "recurring" => recurring::recurring(&bench, data.as_deref().expect("recurring needs --data FOLDER")).await,
+            "todos" => recurring::lists(&bench).await,
             "memory" => memory::memory(&bench).await,
+            "documents" => documents::documents(&bench).await,
             "review" => review::review(&bench).await,
             _ => panic!("there is no group called {group}"),
         }

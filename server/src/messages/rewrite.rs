@@ -1,4 +1,4 @@
-//! Carries an edit or a deletion to everything that was made from the message: forks, summaries, quotes, files and notices.
+//! Carries an edit or a deletion to everything that was made from the message: forks, summaries, documents, quotes, files and notices.
 
 use std::ops::RangeInclusive;
 
@@ -78,6 +78,7 @@ pub async fn reword(turns: &Turns, conversation: Id, position: i64, content: &st
 pub async fn follow_new_text(edit: &mut Edit, id: Id, position: i64, content: &str, passages: &Passages) -> Result<()> {
     edit.record(id, Change::Text, position);
     titles::follow(edit, id, position, content).await?;
+    crate::todos::follow_edit(edit, id, position).await?;
     drop_stale_quotes(edit, id, &(position..=position), passages).await?;
     learning::forget(&mut edit.tx, id, &(position..=position)).await?;
     runs::forget(edit, id, &(position..=position)).await?;
@@ -116,6 +117,7 @@ async fn erase_in(turns: &Turns, edit: &mut Edit, conversation: Id, positions: &
     runs::forget(edit, conversation, positions).await?;
     context::forget_snapshots(edit, conversation, positions).await?;
     notices::withdraw(edit, conversation, positions, Id(0)).await?;
+    crate::todos::forget(edit, conversation, positions).await?;
     drop_stale_quotes(edit, conversation, positions, &Passages::of("")).await?;
     for (position, question) in erased {
         edit.record(conversation, Change::Text, position);
@@ -131,7 +133,7 @@ async fn withdraw_summaries(edit: &mut Edit, conversation: Id, positions: &Range
     for (stage, extract) in summaries::withdraw(edit, conversation, positions).await? {
         drop_stale_quotes(edit, conversation, &(stage..=stage), &Passages::of(&extract)).await?;
     }
-    Ok(())
+    crate::documents::follow(edit, conversation, positions.clone(), crate::documents::Fate::Withdrawn).await
 }
 
 async fn drop_stale_quotes(

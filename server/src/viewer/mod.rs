@@ -2,7 +2,9 @@
 
 mod annotations;
 mod audience;
+mod bridged;
 mod caller;
+pub mod documents;
 pub mod excerpt;
 mod link;
 pub mod outside;

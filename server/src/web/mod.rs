@@ -16,6 +16,7 @@ use tower_http::compression::predicate::{DefaultPredicate, NotForContentType, Pr
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::context::{self, Contexts};
+use crate::gateways::{self, Gateways};
 use crate::problem::Problem;
 use crate::shares::{self, Shares};
 use crate::summaries::{self, Summaries};
@@ -28,7 +29,7 @@ use crate::{
 
 pub const API: &str = cothread_app::api::BASE;
 
-pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: Shares) -> Router {
+pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: Shares, gateways: Gateways) -> Router {
     let Contexts { hub, models, search } = contexts.clone();
     let features = OpenApiRouter::new()
         .merge(accounts::routes(hub.clone()))
@@ -39,6 +40,10 @@ pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: S
         .merge(exports::routes(hub.site.clone()))
         .merge(tool_calls::routes(hub.site.clone()))
         .merge(inbox::routes(hub.clone()))
+        .merge(crate::archiving::routes(hub.site.clone()))
+        .merge(crate::documents::routes(contexts.clone()))
+        .merge(crate::todos::routes(hub.clone()))
+        .merge(crate::webhooks::routes(hub.site.clone()))
         .merge(together::routes(turns.clone()))
         .merge(messages::routes(turns.clone()))
         .merge(turns::routes(turns.clone()))
@@ -56,6 +61,7 @@ pub fn router(contexts: Contexts, turns: &Turns, summaries: Summaries, shares: S
         .merge(summaries::routes(summaries))
         .merge(feed::routes(hub.clone()))
         .merge(shares::routes(shares))
+        .merge(gateways::routes(gateways))
         .merge(search::routes(search))
         .merge(models::routes(models))
         .route_layer(axum::middleware::from_fn(guard::body_first))

@@ -71,6 +71,22 @@ on_both_stores! {
         assert_eq!(ada.get("/apps").await.ok()["items"], json!([]));
     }
 
+    async fn an_app_gains_no_rights_from_a_deleted_agent_and_a_colleagues_gets_no_private_skill(store) {
+        let server = Server::start(store).await;
+        let (ada, bo) = (server.user("Ada").await, server.user("Bo").await);
+        let agent = ada.make("/agents", json!({"name": "Narrow", "tools": []})).await;
+        let app = ada.make("/apps", json!({"name": "Safe", "prompt": "Go", "agent_id": agent})).await;
+        ada.delete(&format!("/agents/{agent}")).await.ok();
+        ada.try_run(&app, json!({})).await.refused(422, "agent was deleted");
+        ada.make("/skills", json!({"name": "zqskill", "description": "Private."})).await;
+        for (author, is_own) in [(&ada, true), (&bo, false)] {
+            ada.start_run(&author.shared_app(greeter()).await, json!({"who": "me"})).await;
+            let call = server.model.next().await;
+            assert_eq!(call.holds("zqskill"), is_own);
+            call.finish("Done.");
+        }
+    }
+
     async fn versions_are_compared_and_restored_by_the_owner_alone(store) {
         let server = Server::start(store).await;
         let (ada, bo) = (server.user("Ada").await, server.user("Bo").await);
@@ -120,17 +136,17 @@ on_both_stores! {
             let call = model.next().await;
             let list = call.tool("notes_list");
             assert_eq!(call.offered(), ["search_history", &list]);
-            let call = model.step(call, "search_history", json!({"query": "walrus code"})).await;
-            assert_eq!(call.result().contains("zqprivate"), is_own);
             call.use_tools(&[(&list, json!({}))]);
             if !is_own {
-                let request = bo.chat(&run).request(2, 1).await;
+                let request = bo.chat(&run).request(2, 0).await;
                 assert_eq!((request.kind, &*request.asker), (RequestKind::Read, "Bo"));
                 until(async || bo.read_run(&run).await.needs_answer).await;
                 assert_eq!(bo.runs("status=waiting").await.len(), 1);
-                bo.chat(&run).decide(2, 1, true).await.ok();
+                bo.chat(&run).decide(2, 0, true).await.ok();
             }
-            model.next().await.finish("Done.");
+            let call = model.step(model.next().await, "search_history", json!({"query": "walrus code"})).await;
+            assert_eq!(call.result().contains("zqprivate"), is_own);
+            call.finish("Done.");
             assert_eq!(bo.finished(&run).await.status, RunStatus::Completed);
             assert_eq!((ada.get(&format!("/runs/{run}")).await.status, ada.runs("").await.len()), (404, 0));
         }

@@ -138,7 +138,7 @@ impl Story {
     }
 
     async fn write_together(&mut self, chat: &Chat) {
-        for name in ["draft", "notes"] {
+        for name in ["draft", "notes", "document"] {
             chat.client.send(Method::PUT, &chat.path("/presence/page"), json!({"text": name})).await.ok();
             chat.post(&format!("/texts/{name}/updates"), json!({"update": typed(&self.wording().1).0})).await.ok();
         }
@@ -283,6 +283,7 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
                 "events" => vec!["?after=0&html=true&sidebar=true".into()],
                 "search" => vec!["?q=note".into(), format!("?q=note&conversation={}", owner.id)],
                 "export" => ["json", "markdown", "html"].map(|format| format!("?format={format}")).into(),
+                "documents" => vec![String::new(), "?q=note".into()],
                 "users" => vec!["?q=".into()],
                 _ => vec![String::new()],
             };
@@ -291,13 +292,14 @@ async fn addresses(story: &Story, link: &Link) -> Vec<String> {
         };
         let values: Vec<String> = match name {
             "id" if start.ends_with("/agents/") => vec![DEFAULT_AGENT.into()],
+            "id" if start.ends_with("/todos/") => vec![owner.client.todos("limit=1").await[0].id.clone()],
             "id" => vec![owner.id.clone()],
             "token" => vec![link.token.clone()],
             "position" if start.starts_with("/api") => (0..=last).map(|position| position.to_string()).collect(),
             "position" => vec!["1".into(), last.to_string()],
             "file" => story.files.iter().map(|(id, ..)| id.clone()).collect(),
             "number" => vec!["0".into()],
-            "name" => vec!["draft".into(), "notes".into()],
+            "name" => vec!["draft".into(), "notes".into(), "document".into()],
             _ => panic!("there are no values for {{{name}}} in {path}"),
         };
         unfilled.extend(values.iter().map(|value| format!("{start}{value}{end}")));
@@ -363,6 +365,9 @@ on_both_stores! {
 
             let (conversation, learnt) = (i64::from_str_radix(&owner.id, 16).unwrap(), story.marker());
             server.execute(&format!("INSERT INTO learnings VALUES ({seed}, 1, NULL, {conversation}, 1, '{learnt}', 0)")).await;
+            assert!(owner.build().await.contains("zq"));
+            let noted = story.post(&owner, false, None).await;
+            owner.post(&format!("/messages/{noted}/todo"), json!({"note": story.marker()})).await.ok();
             ada.indexed().await;
             let ((may, must), addresses) = (story.visible().await, addresses(&story, &link).await);
             for (visitor, is_outsider) in [(&account.client, false), (&guest.client, true), (&link.holder, true)] {

@@ -50,6 +50,8 @@ const WRITERS: Expected = [YES, YES, YES, YES, 403, 403, 403, 401, 404, 404, 401
 const WRITING_ACCOUNTS: Expected = [YES, YES, YES, 403, 403, 403, 403, 401, 404, 404, 401];
 /// What was learnt in the conversation.
 const LEARNT: Expected = [YES, YES, YES, 403, YES, 404, 403, 401, 404, 404, 401];
+const DOCUMENT: Expected = [YES, YES, YES, YES, YES, 404, 404, 401, 404, 404, 401];
+const DOCUMENT_OWNER: Expected = [YES, 403, 403, 403, 403, 404, 404, 401, 404, 404, 401];
 const OWNER: Expected = [YES, 403, 403, 403, 403, 403, 403, 401, 404, 404, 401];
 const TRASH: Expected = [YES, 404, 404, 403, 404, 404, 403, 401, 404, 404, 401];
 /// The owner's run, which is shared with the collaborator.
@@ -60,6 +62,7 @@ const HOLDERS: Expected = [YES, YES, YES, YES, YES, YES, YES, YES, 404, 404, 404
 
 const APP: &str = r#"{"name": "Count", "prompt": "Count"}"#;
 const TRIGGER: &str = r#"{"on": "webhook", "instruction": "Count"}"#;
+const WEBHOOK: &str = r#"{"url": "http://$SERVICE/hook", "events": ["run.finished"], "enabled": false}"#;
 
 /// The route, who may use it, and a valid body. `C` and `M` stand for a conversation's and a message's address;
 /// `{name=value}` fixes a parameter, and [`Scene::parameter`] gives the others.
@@ -139,6 +142,18 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("POST C/app-proposal", [YES, YES, YES, 403, YES, 403, 403, 401, 404, 404, 401], "{}"),
     ("GET /tool-settings", ADMINS, ""),
     ("PUT /tool-settings", ADMINS, r#"{"allowed_addresses": ["$SERVICE"]}"#),
+    ("GET /gateways", ADMINS, ""),
+    ("POST /gateways", ADMINS, "$GATEWAY"),
+    ("PUT /gateways/{id}", ADMINS, "$GATEWAY"),
+    ("DELETE /gateways/{id}", ADMINS, ""),
+    // The service knows no such bot.
+    ("POST /gateways/{id}/test", [403, 403, 403, 403, 403, 403, 403, 401, 403, 422, 401], ""),
+    // It takes no webhook.
+    ("POST /gateways/{id}/events", [404; 11], "{}"),
+    ("GET /me/gateways", ACCOUNTS, ""),
+    ("POST /gateways/{id}/link", ACCOUNTS, ""),
+    ("PATCH /gateways/{id}/link", [404, 404, 404, 403, 404, 404, 403, 401, 404, 404, 401], r#"{"mentions": true}"#),
+    ("DELETE /gateways/{id}/link", ACCOUNTS, ""),
     ("GET /usage", ACCOUNTS, ""),
     ("PUT /usage/price", ADMINS, r#"{"model": "mock", "input": 1, "output": 2}"#),
     ("PUT /users/{id}/token-limit", ADMINS, r#"{"tokens": null}"#),
@@ -148,6 +163,20 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("GET /tags", CALLERS, ""),
     ("GET /inbox", CALLERS, ""),
     ("POST /inbox/seen", CALLERS, "{}"),
+    ("GET /todos", CALLERS, ""),
+    ("GET /todos/{id}", [YES, YES, YES, YES, YES, 404, 404, 401, 404, 404, 401], ""),
+    ("GET /todos/{id}/people", LEARNT, ""),
+    ("PATCH /todos/{id}", LEARNT, r#"{"done": true}"#),
+    ("POST C/messages/{position=2}/todo", COLLABORATORS, "{}"),
+    ("GET /todo-rules", ADMINS, ""),
+    ("PUT /todo-rules", ADMINS, r#"{"enabled": false, "times": 3, "days": 30, "responsible": []}"#),
+    ("GET /webhooks", ACCOUNTS, ""),
+    ("POST /webhooks", ACCOUNTS, WEBHOOK),
+    ("PUT /webhooks/{id}", ACCOUNTS, WEBHOOK),
+    ("POST /webhooks/{id}/secret", ACCOUNTS, ""),
+    ("POST /webhooks/{id}/test", ACCOUNTS, ""),
+    ("POST /webhooks/{id}/retry", ACCOUNTS, ""),
+    ("DELETE /webhooks/{id}", ACCOUNTS, ""),
     ("POST /imports", ACCOUNTS, r#"{"conversation": "Old", "author": "A", "text": "Hello"}"#),
     ("GET /export", ACCOUNTS, ""),
     ("GET /conversations", CALLERS, ""),
@@ -218,6 +247,17 @@ const ROUTES: &[(&str, Expected, &str)] = &[
     ("POST C/attachments?name=a.txt", WRITERS, "bytes"),
     ("GET C/attachments/{file}", READERS, ""),
     ("GET C/attachments/{file}/text", COLLABORATORS, ""),
+    ("GET /archive-settings", ADMINS, ""),
+    ("PUT /archive-settings", ADMINS, r#"{"idle_days": 30}"#),
+    ("GET /documents", CALLERS, ""),
+    ("GET /documents/export", CALLERS, ""),
+    ("GET /document-builds", ACCOUNTS, ""),
+    ("POST /document-builds", ACCOUNTS, r#"{"conversation_ids": []}"#),
+    ("GET /documents/{id}", DOCUMENT, ""),
+    ("GET /documents/{id}/export", DOCUMENT, ""),
+    ("PATCH /documents/{id}", DOCUMENT_OWNER, r#"{"published": true}"#),
+    ("DELETE /documents/{id}", DOCUMENT_OWNER, ""),
+    ("POST C/document", WRITING_ACCOUNTS, ""),
     ("GET /shares", ACCOUNTS, ""),
     ("GET C/shares", OWNER, ""),
     ("POST C/shares", OWNER, r#"{"role": "collaborator"}"#),
@@ -246,6 +286,14 @@ const PAGES: &[(&str, Expected)] = &[
     ("/c/{id}", READERS_PAGE),
     ("/c/{id}/m/{position}", READERS_PAGE),
     ("/inbox", CALLERS_PAGE),
+    ("/library", CALLERS_PAGE),
+    ("/library/{id}", [YES, YES, YES, YES, YES, 404, 404, 303, 404, 404, 303]),
+    ("/settings/archiving", ADMINS_PAGE),
+    ("/todos", CALLERS_PAGE),
+    ("/todos/done", CALLERS_PAGE),
+    ("/todos/rules", [403, 403, 403, 403, 403, 403, 403, 303, 403, YES, 303]),
+    ("/todos/{id}", [YES, YES, YES, YES, YES, 404, 404, 303, 404, 404, 303]),
+    ("/settings/webhooks", ACCOUNTS_PAGE),
     ("/import", ACCOUNTS_PAGE),
     ("/agents", ACCOUNTS_PAGE),
     ("/agents/skills", ACCOUNTS_PAGE),
@@ -258,6 +306,8 @@ const PAGES: &[(&str, Expected)] = &[
     ("/settings/connections", ACCOUNTS_PAGE),
     ("/settings/usage", ACCOUNTS_PAGE),
     ("/settings/tools", ADMINS_PAGE),
+    ("/settings/gateways", ADMINS_PAGE),
+    ("/settings/gateways/{kind}", ADMINS_PAGE),
     ("/settings/shares", ACCOUNTS_PAGE),
     ("/settings/people", ADMINS_PAGE),
     ("/settings/models", ADMINS_PAGE),
@@ -276,6 +326,10 @@ struct Workspace {
 }
 
 impl Workspace {
+    fn gateway(&self) -> Value {
+        json!({"kind": "telegram", "token": format!("{}:key", rand::random::<u32>()), "api_url": self.service.url, "paused": true})
+    }
+
     fn provider(&self) -> Value {
         json!({"dialect": "openai_compatible", "base_url": self.server.model.url, "model": "mock"})
     }
@@ -341,6 +395,10 @@ impl<'a> Scene<'a> {
         let (conversation, unique) = (i64::from_str_radix(&self.chat.id, 16).unwrap(), rand::random::<u32>());
         match (area, name) {
             ("conversations" | "c", "id") => self.chat.id.clone(),
+            ("documents" | "library", "id") => {
+                self.chat.build().await;
+                self.chat.id.clone()
+            }
             ("trash", "id") => {
                 self.chat.delete("").await;
                 self.chat.id.clone()
@@ -382,15 +440,34 @@ impl<'a> Scene<'a> {
             ("learnings", "id") => {
                 server
                     .execute(&format!(
-                        "INSERT INTO learnings VALUES ({unique}, 1, NULL, {conversation}, 1, 'A fact', 0)"
+                        "INSERT INTO learnings VALUES ({unique}, 1, NULL, {conversation}, 1, 'A fact', 0, NULL)"
                     ))
                     .await;
                 format!("{unique:016x}")
             }
+            ("todos", "id") => {
+                let (owner, made) = (&self.chat.client, self.chat.act("/messages/1/todo").await.body);
+                match made["id"].as_str() {
+                    Some(id) => id.into(),
+                    None => owner.todos("limit=1").await[0].id.clone(),
+                }
+            }
+            ("webhooks", "id") => match self.person.get("/webhooks").await.body["items"][0]["id"].as_str() {
+                Some(id) => id.into(),
+                None => {
+                    let fields = serde_json::from_str(&WEBHOOK.replace("$SERVICE", service.host())).unwrap();
+                    self.own("/webhooks", fields, UNKNOWN).await
+                }
+            },
             ("invitations", "id") => text(&admin.post("/invitations", json!({})).await.ok()["id"]),
             ("welcome", "token") => {
                 text(&admin.post("/invitations", json!({})).await.ok()["url"]).rsplit('/').next().unwrap().into()
             }
+            ("settings", "kind") => "slack".into(),
+            ("gateways", "id") => match admin.get("/gateways").await.ok()["items"][0]["id"].as_str() {
+                Some(id) => id.into(),
+                None => admin.make("/gateways", self.workspace.gateway()).await,
+            },
             ("providers", "id") => text(&admin.post("/providers", self.workspace.provider()).await.ok()["id"]),
             _ => panic!("there is no value for {{{name}}} under /{area}"),
         }
@@ -417,6 +494,7 @@ impl<'a> Scene<'a> {
         let body = body.replace("$SENDING", &sending.to_string()).replace("$UPDATE", &update);
         let body = body.replace("$UNIQUE", &rand::random::<u64>().to_string());
         let body = body.replace("$PROVIDER", &self.workspace.provider().to_string());
+        let body = body.replace("$GATEWAY", &self.workspace.gateway().to_string());
         let service = &self.workspace.service;
         let body = body.replace("$CONNECTION", &service.as_web_api().to_string()).replace("$SERVICE", service.host());
         let request = self.person.http.request(method.clone(), format!("{}{path}", self.person.base));
@@ -468,6 +546,7 @@ async fn walk_read_only(workspace: &Workspace) -> Vec<String> {
         let (method, address) = expanded(route);
         let status = match method {
             _ if ["POST /session", "POST /welcome/{token}", "POST /hooks/{token}"].contains(route) => continue,
+            _ if *route == "POST /gateways/{id}/events" => continue,
             Method::GET if !route.ends_with("/shares") && !route.contains("/oauth/") => expected[0],
             _ => 403,
         };

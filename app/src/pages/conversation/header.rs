@@ -2,8 +2,8 @@
 
 use icondata_core::Icon;
 use icondata_lu::{
-    LuArchive, LuArchiveRestore, LuDownload, LuFlag, LuGitFork, LuLayoutGrid, LuListChecks, LuLock, LuLockOpen,
-    LuLogOut, LuPanelRight, LuPlay, LuReplace, LuTag, LuTrash2, LuUserPlus, LuUsers,
+    LuArchive, LuArchiveRestore, LuBookOpen, LuDownload, LuFlag, LuGitFork, LuLayoutGrid, LuListChecks, LuLock,
+    LuLockOpen, LuLogOut, LuPanelRight, LuPlay, LuRadioTower, LuReplace, LuTag, LuTrash2, LuUserPlus, LuUsers,
 };
 use leptos::prelude::*;
 
@@ -12,11 +12,13 @@ use super::panel::Tab;
 use super::session::Session;
 use crate::boot::is_guest;
 use crate::pages::apps::Building;
+use crate::pages::library::open_document;
 use crate::pages::workspace::{Managing, pin_action};
 use crate::paths;
 use crate::texts::apps::apps;
+use crate::texts::library::library;
 use crate::texts::runs::runs;
-use crate::texts::{equipment, fill, memory, review, sharing, texts, title_or_default, transfer};
+use crate::texts::{equipment, fill, gateways, memory, review, sharing, texts, title_or_default, transfer};
 use crate::widgets::{Item, button, icon, item, menu};
 use crate::wire::{ConversationFields, Role};
 
@@ -68,6 +70,7 @@ fn more(session: Session) -> Vec<Option<Item>> {
         item(LuListChecks, memory().catch_up, move || session.panel.set(Some(Tab::CatchUp))),
         item(LuTag, t.edit_tags, manage(Managing::Tag(now.clone()))).filter(|_| owns || !now.locked),
         item(picture, label, pin),
+        item(LuBookOpen, library().knowledge_document, move || open_document(session.workspace, session.id())),
         item(LuDownload, transfer().export, manage(Managing::Export(now.clone()))),
         build(LuLayoutGrid, apps().save_as_app, Building::New),
         build(LuReplace, apps().save_into_app, Building::Existing),
@@ -94,7 +97,10 @@ pub fn banners(session: Session) -> AnyView {
     });
     let unarchive = move || session.change(ConversationFields { archived: Some(false), ..Default::default() });
     let unarchive = session.is_owner().then(|| button("link", t.unarchive, unarchive));
-    (origin, conversation.archived.then(|| banner(LuArchive, t.is_archived.into_any(), unarchive))).into_any()
+    let channel = conversation.channel.as_ref().map(|it| banner(LuRadioTower, gateways::about(it).into_any(), None));
+    let document = button("link", library().open_document, move || open_document(session.workspace, session.id()));
+    let actions = Some((document, unarchive).into_any());
+    (channel, origin, conversation.archived.then(|| banner(LuArchive, t.is_archived.into_any(), actions))).into_any()
 }
 
 /// Stands in for the composer.

@@ -20,6 +20,7 @@ mod scroll;
 mod session;
 mod share;
 mod status;
+mod todo;
 mod together;
 mod tools;
 
@@ -28,6 +29,8 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 pub use run_record::RunRecord;
 use session::Session;
+pub use share::outside_replies;
+pub use together::Desk;
 pub use tools::entries;
 
 use super::apps::{self, Building};
@@ -48,6 +51,7 @@ enum Overlay {
     Share,
     /// Starts from one message, or from all of them.
     Excerpt(Option<i64>),
+    Todo(i64),
     Delete(i64),
     DeleteAnnotation(i64),
     /// A message's position, and the index of one of its files.
@@ -165,6 +169,7 @@ fn overlay_dialog(session: Session, overlay: Overlay) -> AnyView {
     match overlay {
         Overlay::Share => share::share_dialog(session, dismiss),
         Overlay::Excerpt(from) => share::excerpt_dialog(session, from, dismiss),
+        Overlay::Todo(position) => todo::todo_dialog(session, position, dismiss),
         Overlay::File(position, index) => files::preview(session, position, index, dismiss),
         Overlay::Build(building) => apps::builder(session.conversation.get_untracked(), building, dismiss),
         Overlay::End => {

@@ -67,9 +67,14 @@ pub fn facts(run: &Run) -> AnyView {
 pub fn action(run: &Run) -> (Icon, &'static str, impl Fn() + use<>) {
     let (workspace, is_open) = (Workspace::get(), run.status.is_open());
     let path = format!("/runs/{}/{}", run.id, if is_open { "cancel" } else { "rerun" });
+    // A delegated run belongs to its reply.
+    let source = run.source_id.clone().filter(|_| !is_open && run.cause == Cause::Delegation);
+    let again = if source.is_some() { runs().ask_again_there } else { runs().rerun };
     let act = move || {
         let path = path.clone();
-        if !workspace.actions.busy.get_untracked() {
+        if let Some(source) = &source {
+            workspace.go(paths::conversation(source));
+        } else if !workspace.actions.busy.get_untracked() {
             workspace.actions.run(async move {
                 let run: Run = api::post(&path, &()).await?;
                 if is_open {
@@ -81,7 +86,7 @@ pub fn action(run: &Run) -> (Icon, &'static str, impl Fn() + use<>) {
             });
         }
     };
-    if is_open { (LuCircleStop, runs().cancel, act) } else { (LuRotateCw, runs().rerun, act) }
+    if is_open { (LuCircleStop, runs().cancel, act) } else { (LuRotateCw, again, act) }
 }
 
 /// An app's own page leaves the instruction out, since that is its prompt.

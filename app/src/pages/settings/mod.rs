@@ -1,8 +1,10 @@
 //! The settings pages.
 
 mod account;
+mod archiving;
 mod connection_form;
 mod connections;
+mod gateways;
 mod models;
 mod people;
 mod provider_form;
@@ -10,15 +12,19 @@ mod shares;
 mod tokens;
 mod tools;
 mod usage;
+mod webhooks;
 
 pub use account::{account, language_choice};
+pub use archiving::archiving;
 pub use connections::connections;
+pub use gateways::gateways;
 use leptos::prelude::*;
 pub use models::models;
 pub use people::people;
 pub use shares::shares;
 pub use tools::tools;
 pub use usage::usage;
+pub use webhooks::webhooks;
 
 use super::workspace::{Workspace, top_bar};
 use crate::boot::is_admin;
@@ -33,10 +39,13 @@ fn frame(title: &'static str, content: AnyView) -> AnyView {
         (paths::ACCOUNT, t.account),
         (paths::SHARES, sharing().shares),
         (paths::CONNECTIONS, a.connections),
+        (paths::WEBHOOKS, texts::webhooks::webhooks().webhooks),
         (paths::USAGE, texts::usage::usage().usage),
     ];
     if is_admin() {
         tabs.extend([(paths::MODELS, t.models), (paths::TOOLS, a.tools), (paths::PEOPLE, t.people)]);
+        tabs.push((paths::ARCHIVING, texts::library::library().archiving));
+        tabs.push((paths::GATEWAYS, texts::gateways::gateways().gateways));
     }
     tabbed(t.settings, &tabs, title, content)
 }

@@ -34,6 +34,8 @@ pub fn sidebar(workspace: Workspace, open: Memo<Option<String>>) -> AnyView {
                 {icon(LuSearch)}<span>{t.search}</span><kbd aria-hidden="true">"Ctrl K"</kbd>
             </button>
             <div class="places">
+                {row(paths::LIBRARY, icondata_lu::LuLibrary, crate::texts::library::library().library)}
+                {row(paths::TODOS, icondata_lu::LuListTodo, crate::texts::todos::todos().todos)}
                 {row(paths::APPS, LuLayoutGrid, apps().apps)}
                 {row(paths::RUNS, LuPlay, runs().runs)}
                 {row(paths::AGENTS, LuBot, agent_pages().agents)}
