@@ -7,7 +7,8 @@ CREATE TABLE workspace (
     embedding_model TEXT,
     sealed_network TEXT,
     search_number BIGINT NOT NULL DEFAULT 0,
-    reach BIGINT NOT NULL DEFAULT 0
+    reach BIGINT NOT NULL DEFAULT 0,
+    idle_days BIGINT DEFAULT 30
 );
 
 CREATE TABLE users (
@@ -76,7 +77,12 @@ CREATE TABLE conversations (
     trashed_at BIGINT,
     purged BOOLEAN NOT NULL DEFAULT FALSE,
     created_at BIGINT NOT NULL,
-    updated_at BIGINT NOT NULL
+    updated_at BIGINT NOT NULL,
+    run BOOLEAN NOT NULL DEFAULT FALSE,
+    confinement TEXT,
+    idle_from BIGINT NOT NULL DEFAULT 0,
+    channel BIGINT,
+    relayed_seq BIGINT
 );
 CREATE INDEX conversations_to_log ON conversations (id) WHERE last_seq > logged_seq;
 CREATE INDEX conversations_to_summarise ON conversations (id) WHERE last_position >= summarise_at AND trashed_at IS NULL;
@@ -210,6 +216,8 @@ CREATE TABLE tool_calls (
     text_end BIGINT,
     reasoning TEXT,
     kept TEXT,
+    asked_at BIGINT,
+    ended_at BIGINT,
     PRIMARY KEY (conversation, position, number)
 );
 
@@ -377,6 +385,7 @@ CREATE INDEX passages_by_message ON passages (conversation, position, file, star
 CREATE TABLE outside_replies (
     conversation BIGINT NOT NULL,
     position BIGINT NOT NULL,
+    by_recall BOOLEAN NOT NULL DEFAULT FALSE,
     PRIMARY KEY (conversation, position)
 );
 
@@ -443,7 +452,8 @@ CREATE TABLE learnings (
     conversation BIGINT NOT NULL,
     position BIGINT NOT NULL,
     text TEXT NOT NULL,
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    channel BIGINT
 );
 CREATE INDEX learnings_by_agent ON learnings (agent, created_at);
 CREATE INDEX learnings_by_source ON learnings (conversation, position);

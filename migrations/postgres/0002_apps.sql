@@ -1,8 +1,3 @@
-ALTER TABLE conversations ADD COLUMN run BOOLEAN NOT NULL DEFAULT FALSE;
-ALTER TABLE conversations ADD COLUMN confinement TEXT;
-ALTER TABLE tool_calls ADD COLUMN asked_at BIGINT;
-ALTER TABLE tool_calls ADD COLUMN ended_at BIGINT;
-
 CREATE TABLE apps (
     id BIGINT PRIMARY KEY,
     owner BIGINT NOT NULL REFERENCES users (id),

@@ -1,9 +1,4 @@
-ALTER TABLE workspace ADD COLUMN idle_days BIGINT DEFAULT 30;
-
-ALTER TABLE conversations ADD COLUMN idle_from BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX conversations_to_archive ON conversations (idle_from) WHERE NOT archived AND NOT run AND trashed_at IS NULL;
-
-ALTER TABLE outside_replies ADD COLUMN by_recall BOOLEAN NOT NULL DEFAULT FALSE;
 
 CREATE TABLE documents (
     conversation BIGINT PRIMARY KEY,

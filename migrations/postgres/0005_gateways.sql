@@ -99,9 +99,5 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_due ON deliveries (gateway, channel, id) WHERE due IS NOT NULL;
 
-ALTER TABLE conversations ADD COLUMN channel BIGINT;
-ALTER TABLE conversations ADD COLUMN relayed_seq BIGINT;
 CREATE INDEX conversations_by_channel ON conversations (channel) WHERE channel IS NOT NULL;
 CREATE INDEX conversations_to_relay ON conversations (id) WHERE last_seq > relayed_seq;
-
-ALTER TABLE learnings ADD COLUMN channel BIGINT;

@@ -12,7 +12,9 @@ CREATE TABLE workspace (
     -- The last number given to a search entry. Numbers are drawn under this row's lock, so they commit in order.
     search_number BIGINT NOT NULL DEFAULT 0,
     -- Rises whenever the set of conversations that are open to the workspace changes.
-    reach BIGINT NOT NULL DEFAULT 0
+    reach BIGINT NOT NULL DEFAULT 0,
+    -- Conversations are archived after this many idle days; with NULL, never.
+    idle_days BIGINT DEFAULT 30
 );
 
 CREATE TABLE users (
@@ -96,7 +98,17 @@ CREATE TABLE conversations (
     trashed_at BIGINT,
     purged BOOLEAN NOT NULL DEFAULT FALSE,
     created_at BIGINT NOT NULL,
-    updated_at BIGINT NOT NULL
+    updated_at BIGINT NOT NULL,
+    -- A run's conversation is listed among the runs alone.
+    run BOOLEAN NOT NULL DEFAULT FALSE,
+    -- JSON: how its turns are narrowed, for a run and its forks.
+    confinement TEXT,
+    -- It is not idle before this time. A post leaves it alone, and the idle job moves it up to `updated_at`.
+    idle_from BIGINT NOT NULL DEFAULT 0,
+    -- Set if people whom the web doesn't know of read it on a service. The threads of one channel share the number.
+    channel BIGINT,
+    -- For a gateway's conversation: changes up to here have their deliveries.
+    relayed_seq BIGINT
 );
 CREATE INDEX conversations_to_log ON conversations (id) WHERE last_seq > logged_seq;
 CREATE INDEX conversations_to_summarise ON conversations (id) WHERE last_position >= summarise_at AND trashed_at IS NULL;
@@ -251,6 +263,9 @@ CREATE TABLE tool_calls (
     -- On a step's first call.
     reasoning TEXT,
     kept TEXT,
+    -- When the model asked for a call, and when that had its result.
+    asked_at BIGINT,
+    ended_at BIGINT,
     PRIMARY KEY (conversation, position, number)
 );
 
@@ -452,6 +467,8 @@ CREATE INDEX passages_by_message ON passages (conversation, position, file, star
 CREATE TABLE outside_replies (
     conversation BIGINT NOT NULL,
     position BIGINT NOT NULL,
+    -- Another conversation's document was recalled for it.
+    by_recall BOOLEAN NOT NULL DEFAULT FALSE,
     PRIMARY KEY (conversation, position)
 ) WITHOUT ROWID;
 
@@ -527,7 +544,9 @@ CREATE TABLE learnings (
     conversation BIGINT NOT NULL,
     position BIGINT NOT NULL,
     text TEXT NOT NULL,
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    -- Set if it is for that channel's conversations alone.
+    channel BIGINT
 );
 CREATE INDEX learnings_by_agent ON learnings (agent, created_at);
 CREATE INDEX learnings_by_source ON learnings (conversation, position);

@@ -1,11 +1,3 @@
--- A run's conversation is listed among the runs alone.
-ALTER TABLE conversations ADD COLUMN run BOOLEAN NOT NULL DEFAULT FALSE;
--- JSON: how its turns are narrowed, for a run and its forks.
-ALTER TABLE conversations ADD COLUMN confinement TEXT;
--- When the model asked for a call, and when that had its result.
-ALTER TABLE tool_calls ADD COLUMN asked_at BIGINT;
-ALTER TABLE tool_calls ADD COLUMN ended_at BIGINT;
-
 CREATE TABLE apps (
     id INTEGER PRIMARY KEY,
     owner BIGINT NOT NULL REFERENCES users (id),

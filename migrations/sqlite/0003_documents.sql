@@ -1,12 +1,4 @@
--- Conversations are archived after this many idle days; with NULL, never.
-ALTER TABLE workspace ADD COLUMN idle_days BIGINT DEFAULT 30;
-
--- It is not idle before this time. A post leaves it alone, and the idle job moves it up to `updated_at`.
-ALTER TABLE conversations ADD COLUMN idle_from BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX conversations_to_archive ON conversations (idle_from) WHERE NOT archived AND NOT run AND trashed_at IS NULL;
-
--- Another conversation's document was recalled for it.
-ALTER TABLE outside_replies ADD COLUMN by_recall BOOLEAN NOT NULL DEFAULT FALSE;
 
 -- A conversation's knowledge document. Its text is the shared text `document`.
 CREATE TABLE documents (

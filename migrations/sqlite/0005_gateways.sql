@@ -117,12 +117,5 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_due ON deliveries (gateway, channel, id) WHERE due IS NOT NULL;
 
--- Set if people whom the web doesn't know of read it on a service. The threads of one channel share the number.
-ALTER TABLE conversations ADD COLUMN channel BIGINT;
--- For a gateway's conversation: changes up to here have their deliveries.
-ALTER TABLE conversations ADD COLUMN relayed_seq BIGINT;
 CREATE INDEX conversations_by_channel ON conversations (channel) WHERE channel IS NOT NULL;
 CREATE INDEX conversations_to_relay ON conversations (id) WHERE last_seq > relayed_seq;
-
--- Set if it is for that channel's conversations alone.
-ALTER TABLE learnings ADD COLUMN channel BIGINT;

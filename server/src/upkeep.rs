@@ -2,20 +2,18 @@
 
 use std::time::Duration;
 
+use futures::TryFutureExt;
+
+use crate::polling::keep_doing;
 use crate::problem::contained;
 use crate::shares::Shares;
 use crate::turns::Turns;
 use crate::{attachments, runs, trash, triggers};
 
 pub fn start(turns: Turns, shares: Shares) {
-    let engine = turns.clone();
-    tokio::spawn(async move {
-        loop {
-            let _ = contained(triggers::fire_due(&engine)).await;
-            let _ = contained(runs::end_abandoned(&engine)).await;
-            tokio::time::sleep(Duration::from_millis(500)).await;
-        }
-    });
+    let (for_triggers, for_runs) = (turns.clone(), turns.clone());
+    keep_doing(move || triggers::fire_due(for_triggers.clone()));
+    keep_doing(move || runs::end_abandoned(for_runs.clone()).map_ok(|()| false));
     tokio::spawn(async move {
         loop {
             let _ = contained(shares.end_expired()).await;

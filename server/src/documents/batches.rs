@@ -26,7 +26,7 @@ const AGAIN: &str = "ON CONFLICT (user_id, conversation) DO UPDATE SET due = exc
 
 /// Build or rebuild many documents in the background (accounts).
 ///
-/// Passed over are empty conversations, others' locked ones, and those whose document is published.
+/// Passed over are empty conversations, runs, others' locked ones, and those whose document is published.
 #[utoipa::path(post, path = "/document-builds", tag = "documents", request_body = DocumentBuilds,
     responses((status = 202, body = Progress, description = "Of all that the caller has asked for")))]
 pub async fn request_builds(
@@ -36,7 +36,7 @@ pub async fn request_builds(
 ) -> Result<(StatusCode, Json<Progress>)> {
     let text = format!(
         "INSERT INTO document_requests (user_id, conversation, due) SELECT v.column1, c.id, v.column3
-         FROM ({{rows}}) v CROSS JOIN conversations c WHERE c.id = v.column2 AND c.last_position > 0
+         FROM ({{rows}}) v CROSS JOIN conversations c WHERE c.id = v.column2 AND c.last_position > 0 AND NOT c.run
             AND (NOT c.locked OR (SELECT role FROM members WHERE conversation = c.id AND user_id = v.column1) = 'owner')
             AND NOT COALESCE((SELECT published FROM documents WHERE conversation = c.id), FALSE) {AGAIN}"
     );

@@ -72,15 +72,15 @@ async fn cancel(turns: &Turns, run: Id) -> Result<()> {
 }
 
 /// Cancels the delegated runs that no turn waits for any more, and erases those whose reply was deleted.
-pub async fn end_abandoned(turns: &Turns) -> Result<()> {
+pub async fn end_abandoned(turns: Turns) -> Result<()> {
     const ABANDONED: &str = "SELECT r.conversation, r.orphaned FROM runs r
         WHERE r.delegated_by IS NOT NULL AND (r.status = 'waiting' OR r.orphaned)
             AND (r.orphaned OR (SELECT 1 FROM turns WHERE conversation = r.source AND reply = r.delegated_by LIMIT 1) IS NULL)";
     for (run, orphaned) in sql!(ABANDONED).all::<(Id, bool)>(&turns.hub.site.db).await? {
         if orphaned {
-            trash::discard(turns, run).await?;
+            trash::discard(&turns, run).await?;
         } else {
-            cancel(turns, run).await?;
+            cancel(&turns, run).await?;
         }
     }
     Ok(())

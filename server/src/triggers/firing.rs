@@ -41,24 +41,21 @@ async fn queue(edit: &mut Edit, conversation: Id, cause: Cause, added_tag: Optio
     Ok(())
 }
 
-pub async fn fire_due(turns: &Turns) -> Result<()> {
+/// Returns whether more may be due.
+pub async fn fire_due(turns: Turns) -> Result<bool> {
     let schedules = format!("{SELECT} WHERE due IS NOT NULL AND due <= $1 ORDER BY due LIMIT {AT_ONCE}");
     let events =
         format!("SELECT trigger_id, conversation, seq FROM firings WHERE due <= $1 ORDER BY due LIMIT {AT_ONCE}");
     let db = &turns.hub.site.db;
-    loop {
-        // One that fails is logged, and holds up no other.
-        let mut done = 0;
-        for trigger in Trigger::load(db, sql!(schedules.clone(), clock::now())).await? {
-            done += usize::from(contained(keep_time(turns, &trigger)).await.is_ok());
-        }
-        for firing in sql!(events.clone(), clock::now()).all(db).await? {
-            done += usize::from(contained(follow_event(turns, firing)).await.is_ok());
-        }
-        if done < AT_ONCE {
-            return Ok(());
-        }
+    // One that fails is logged, and holds up no other.
+    let mut done = 0;
+    for trigger in Trigger::load(db, sql!(schedules, clock::now())).await? {
+        done += usize::from(contained(keep_time(&turns, &trigger)).await.is_ok());
     }
+    for firing in sql!(events, clock::now()).all(db).await? {
+        done += usize::from(contained(follow_event(&turns, firing)).await.is_ok());
+    }
+    Ok(done >= AT_ONCE)
 }
 
 /// The next time is counted from now, so all the times that passed while no server ran come to one run.

@@ -86,7 +86,7 @@ mod webhooks;
 
 /// Long enough to download a model. It only turns a hang into a failure.
 async fn unless_stuck(test: impl Future<Output = ()>) {
-    tokio::time::timeout(std::time::Duration::from_secs(300), test).await.expect("the test is stuck");
+    tokio::time::timeout(std::time::Duration::from_secs(600), test).await.expect("the test is stuck");
 }
 
 /// Whether any file under `folder` holds `text`.
