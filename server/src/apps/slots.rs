@@ -38,7 +38,11 @@ pub fn fill(app: &AppFields, values: &[String], most_bytes: usize) -> String {
         };
         let value = if bytes > most_bytes { "" } else { values[index].as_str() };
         (used[index], bytes) = (true, bytes + value.len());
-        value
+        let (before, after) = (&app.prompt[..slot.get_match().start()], &app.prompt[slot.get_match().end()..]);
+        let fills_a_line =
+            (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n'));
+        // A gap in a sentence would leave the model to guess.
+        if value.is_empty() && !fills_a_line { "(not given)" } else { value }
     };
     let mut text = SLOT.replace_all(&app.prompt, value).into_owned();
     for ((input, value), _) in

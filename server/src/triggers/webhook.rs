@@ -66,7 +66,17 @@ async fn work_with(turns: &Turns, trigger: &Trigger, headers: &HeaderMap, body: 
         None => Vec::new(),
     };
     // curl calls whatever it sends a form, so JSON goes first.
-    let json = serde_json::from_slice::<Value>(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body)).ok();
+    let text = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body).trim_ascii();
+    let json = match serde_json::from_slice::<Value>(text) {
+        Err(error) if text.starts_with(b"{") && !inputs.is_empty() => {
+            return Err(Problem::new(
+                StatusCode::BAD_REQUEST,
+                "bad_request",
+                format!("The body is not JSON: {error}."),
+            ));
+        }
+        json => json.ok(),
+    };
     let is_form =
         headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/x-www-form"));
     let name = if json.is_some() { "payload.json" } else { "payload.txt" };
@@ -76,7 +86,7 @@ async fn work_with(turns: &Turns, trigger: &Trigger, headers: &HeaderMap, body: 
             .then(|| url::form_urlencoded::parse(&body).map(|(name, value)| (name.into(), value.into())).collect()),
     };
     let fixed: Vec<usize> = work.inputs.keys().filter_map(|name| inputs::position(&inputs, name)).collect();
-    let mut holds_more = members.is_none() && !body.trim_ascii().is_empty();
+    let mut holds_more = members.is_none() && !text.is_empty();
     for (name, value) in members.unwrap_or_default() {
         // What the owner has set stays, and no sender can name one of the owner's files.
         match inputs::position(&inputs, &name) {

@@ -51,6 +51,14 @@ on_both_stores! {
         }
     }
 
+    async fn an_input_that_is_left_out_leaves_no_gap_in_a_sentence(store) {
+        let server = Server::start(store).await;
+        let ada = server.user("Ada").await;
+        let fields = json!({"name": "Note", "prompt": "See {{x}}.\n{{x}}\nGo.", "inputs": [{"name": "x", "required": false}]});
+        let run = ada.start_run(&ada.make("/apps", fields).await, json!({})).await;
+        assert_eq!(ada.read_run(&run).await.instruction, "See (not given).\n\nGo.");
+    }
+
     async fn an_app_that_could_not_work_is_refused_with_the_cause(store) {
         let server = Server::start(store).await;
         let ada = server.user("Ada").await;

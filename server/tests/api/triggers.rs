@@ -19,6 +19,7 @@ on_both_stores! {
         server.execute(&format!("DELETE FROM attachments WHERE conversation = 0 AND id = {}", i64::from_str_radix(&guide, 16).unwrap())).await;
 
         Answer::to(HTTP.post(&url).json(&json!({}))).await.refused(422, "“title” is required");
+        Answer::to(HTTP.post(&url).body(r#"{"title": "Crash",}"#)).await.refused(400, "trailing comma");
         assert!(ada.trigger(&id).await.last_error.is_some());
         let deliver = async || Answer::to(HTTP.post(&url).header("Idempotency-Key", "1").json(&json!({"Title": "Crash", "team": "Other", "extra": private}))).await;
         let (one, other) = tokio::join!(deliver(), deliver());
