@@ -37,11 +37,11 @@ texts! {
         添加事件 im.message.receive_v1 和回调 card.action.trigger。\n\
         创建版本并发布。然后私聊机器人，或将它加入群聊后 @ 它。";
     telegram_steps: "In Telegram, send /newbot to @BotFather, and choose a name. Copy the token that it gives you.\n\
-        For the agent to see a group's talk between mentions, send /setprivacy and choose Disable. Do that before adding the bot to a group.\n\
+        For groups you must send /setprivacy and choose Disable, or the bot misses mentions and the talk between them. Do that before adding it to a group.\n\
         Enter the token here, and connect.\n\
         Write to the bot, or add it to a group and mention it.",
         "在 Telegram 中向 @BotFather 发送 /newbot 并为机器人命名，复制它给出的令牌。\n\
-        若要让智能体看到群聊中未 @ 它的消息，请发送 /setprivacy 并选择 Disable。请在把机器人加入群聊之前完成。\n\
+        若要在群聊中使用，必须发送 /setprivacy 并选择 Disable，否则机器人收不到 @ 它的消息和其他群聊消息。请在把机器人加入群聊之前完成。\n\
         在此填入令牌并连接。\n\
         私聊机器人，或将它加入群聊后 @ 它。";
     last_step: "The bot answers nobody yet. Allow those who have written to it on this page, or have them link their account under Account.",

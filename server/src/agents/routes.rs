@@ -119,6 +119,10 @@ async fn delete_agent(State(site): State<Site>, caller: Caller, Path(id): Path<I
     if editable(&site.db, &caller, id).await?.id == DEFAULT {
         return Err(Problem::forbidden("The default agent can be changed, but not deleted."));
     }
+    if crate::gateways::names_agent(&site.db, id).await? {
+        let detail = "A gateway uses this agent. An admin must first give that gateway another one.";
+        return Err(Problem::conflict("agent_in_use", detail));
+    }
     sql!("DELETE FROM agents WHERE id = $1", id).run(&site.db).await?;
     Ok(StatusCode::NO_CONTENT)
 }

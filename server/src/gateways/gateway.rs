@@ -45,6 +45,13 @@ impl Gateway {
     }
 }
 
+/// Whether a gateway's settings name this agent.
+pub async fn names_agent(db: &Db, agent: Id) -> Result<bool> {
+    let stored: Vec<String> = sql!("SELECT fields FROM gateways").all(db).await?;
+    let named = |json: &String| serde_json::from_str::<GatewayFields>(json).ok()?.agent_id?.parse::<Id>().ok();
+    Ok(stored.iter().any(|json| named(json) == Some(agent)))
+}
+
 /// Shows a failure on the admins' page. It must hold nothing that was said in a chat.
 pub async fn note_error(db: &Db, gateway: Id, error: &str) -> Result<()> {
     const TEXT: &str = "UPDATE gateways SET last_error = $2, last_error_at = $3 WHERE id = $1";

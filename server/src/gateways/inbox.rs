@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cothread_app::wire::GatewayStatus;
-use cothread_services::{Event, Inbox, Status};
+use cothread_services::{Event, Inbox, Message, Status};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
@@ -17,6 +17,8 @@ use crate::problem::{Problem, Result, contained};
 
 /// Events can overtake each other, so a channel waits this long for those that were sent earlier.
 const SETTLING: i64 = 250;
+/// An album is taken to be whole when no more of it has come for this long.
+const ALBUM_SETTLING: i64 = 1000;
 /// Longer than any service goes on repeating an event.
 const KEPT: Duration = DAY.saturating_mul(7);
 const MOST_PARKED: i64 = 50;
@@ -82,8 +84,40 @@ impl Bridge {
         Ok(())
     }
 
+    /// Makes one message of an album's parts, and leaves that to be handled next.
+    async fn take_album(&self, arrival: &Arrival, mut whole: Message) -> Result<()> {
+        const WAITING: &str = "SELECT id, channel, thread, replayed, sealed, received_at FROM gateway_events
+            WHERE gateway = $1 AND channel = $2 AND state = 'new' ORDER BY said_at, id LIMIT 100";
+        let (vault, album, mut others) = (&self.turns.hub.site.vault, whole.album.take(), Vec::new());
+        let waiting: Vec<(Arrival, i64)> = sql!(WAITING, self.gateway.id, &arrival.channel).all(self.db()).await?;
+        for (other, received_at) in waiting {
+            let Some(Event::Message(part)) = vault.unseal_json(&other.sealed) else { continue };
+            if part.album != album || part.sender.id != whole.sender.id {
+                continue;
+            }
+            if received_at > clock::now() - ALBUM_SETTLING {
+                tokio::time::sleep(Duration::from_millis(SETTLING as u64)).await;
+                return Ok(());
+            }
+            if other.id != arrival.id {
+                whole.text = format!("{}\n\n{}", whole.text, part.text).trim().to_owned();
+                whole.mentions_bot |= part.mentions_bot;
+                whole.files.extend(part.files);
+                others.push(other);
+            }
+        }
+        let sealed = vault.seal_json(&Event::Message(whole))?;
+        let mut tx = self.db().write().await?;
+        for other in others {
+            other.finish((&mut tx).into()).await?;
+        }
+        arrival.replace(&mut tx, sealed).await?;
+        Ok(tx.commit().await?)
+    }
+
     async fn handle(&self, arrival: &Arrival) -> Result<()> {
         match self.turns.hub.site.vault.unseal_json(&arrival.sealed) {
+            Some(Event::Message(message)) if message.album.is_some() => self.take_album(arrival, message).await,
             Some(Event::Message(message)) => self.take(arrival, message).await,
             Some(Event::Press(press)) => self.take_press(arrival, press).await,
             Some(Event::Moved { from, to, .. }) => self.move_channel(arrival, &from, &to).await,

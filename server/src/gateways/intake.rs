@@ -3,11 +3,11 @@
 use cothread_app::wire::{Draft, GatewayKind};
 use cothread_services::Message;
 
-use super::Bridge;
 use super::commands::Command;
 use super::inbox::Arrival;
 use super::people::Person;
 use super::policy::{self, Admission};
+use super::{Bridge, linking};
 use crate::db::sql;
 use crate::feed::Edit;
 use crate::id::Id;
@@ -25,6 +25,11 @@ pub struct Heard<'a> {
 }
 
 impl Heard<'_> {
+    /// Slack's can be typed anywhere, even in a direct chat that the bot is not in.
+    pub fn is_slash_command(&self) -> bool {
+        self.message.id.is_empty()
+    }
+
     /// Where an answer goes. A direct chat's threads are not conversations, but are answered in place.
     pub fn thread(&self) -> &str {
         if self.message.direct {
@@ -44,13 +49,18 @@ impl Bridge {
         let is_empty = message.text.trim().is_empty() && message.files.is_empty() && !message.mentions_bot;
         let addressed = (direct || message.mentions_bot) && !arrival.replayed;
         // A code can only be sent in a direct chat, so a gateway for groups alone must still take it there.
-        let links = direct && matches!(Command::parse(&message.text), Some(Command::Link(_)));
+        let code = if let Some(Command::Link(code)) = Command::parse(&message.text) { Some(code) } else { None };
+        let links = direct && code.is_some();
         let is_shut_out = who == Admission::Blocked || place == Admission::Blocked && !links || person.disabled;
-        if is_shut_out || is_empty || place == Admission::Unknown && !addressed {
+        if is_shut_out || is_empty || place == Admission::Unknown && (!addressed || code.is_some()) {
+            if let Some(code) = code.filter(|_| !direct) {
+                linking::spend(db, code).await?;
+            }
             return arrival.finish(db.into()).await;
         }
         let message = self.service.complete(message).await;
         let heard = Heard { arrival, message, person, admitted: who == Admission::Allowed };
+        self.note_direct_chat(&heard).await?;
         let command = Command::parse(&heard.message.text);
         if let Some(Command::Link(code)) = command {
             return self.link(&heard, code).await;
@@ -66,14 +76,15 @@ impl Bridge {
         }
         let asks =
             heard.admitted && !arrival.replayed && policy::is_triggered(fields, direct, heard.message.mentions_bot);
-        match self.conversation_of(&heard).await? {
+        // A slash command has no message to hang a thread from, and its conversation must not take later mentions.
+        let is_top_level = !direct && arrival.thread.is_empty() && !arrival.replayed && !heard.is_slash_command();
+        let starts_thread = fields.kind == GatewayKind::Slack && is_top_level;
+        let current = if starts_thread { None } else { self.conversation_of(&heard).await? };
+        match current {
             Some(conversation) => self.post(&heard, conversation, asks).await,
             None if !asks => arrival.park(db, self.gateway.id).await,
             // The event stays in the inbox, and is posted after the talk that came before it.
-            None => {
-                let starts_thread = fields.kind == GatewayKind::Slack && !direct && arrival.thread.is_empty();
-                self.open(&heard, if starts_thread { &heard.message.id } else { &arrival.thread }).await
-            }
+            None => self.open(&heard, if starts_thread { &heard.message.id } else { &arrival.thread }).await,
         }
     }
 

@@ -12,7 +12,7 @@ use super::intake::Heard;
 use super::{Bridge, Gateway, Gateways, chats};
 use crate::clock;
 use crate::conversations::access;
-use crate::db::sql;
+use crate::db::{Db, sql};
 use crate::feed::{Edit, Hub};
 use crate::id::Id;
 use crate::input::{Json, Path};
@@ -87,14 +87,46 @@ pub async fn unlink_everyone(hub: &Hub, gateway: Id) -> Result<()> {
     Ok(())
 }
 
-pub async fn unlink(hub: &Hub, gateway: Id, account: Id) -> Result<()> {
-    const UNLINK: &str = "UPDATE gateway_people SET account = NULL, channel = NULL, mentions = FALSE WHERE gateway = $1 AND account = $2";
+/// A linked account's direct chats (`true`), and the groups' conversations that it has joined by speaking.
+async fn chats_of(db: &Db, gateway: Id, account: Id) -> Result<Vec<(Id, bool)>> {
     let text = format!(
         "SELECT g.conversation, g.account IS NOT NULL FROM members m CROSS JOIN gateway_chats g
          WHERE m.user_id = $2 AND g.conversation = m.conversation AND g.gateway = $1 AND (g.account = $2 OR g.account IS NULL AND {})",
         by_speaking("m")
     );
-    let theirs: Vec<(Id, bool)> = sql!(text, gateway, account).all(&hub.site.db).await?;
+    Ok(sql!(text, gateway, account).all(db).await?)
+}
+
+/// Ends the access that blocked people got by speaking in groups.
+pub async fn shut_out_blocked(hub: &Hub, gateway: Id, blocked: &[String]) -> Result<()> {
+    const LINKED: &str = "SELECT person, account FROM gateway_people WHERE gateway = $1 AND account IS NOT NULL";
+    let linked: Vec<(String, Id)> = sql!(LINKED, gateway).all(&hub.site.db).await?;
+    for (person, account) in linked {
+        if !blocked.contains(&person) {
+            continue;
+        }
+        let theirs = chats_of(&hub.site.db, gateway, account).await?;
+        let groups: Vec<Id> = theirs.into_iter().filter(|(_, is_direct)| !is_direct).map(|(id, _)| id).collect();
+        let mut edit = Edit::begin(hub, groups.clone()).await?;
+        for conversation in groups {
+            if edit.holds_even_trashed(conversation) {
+                access::remove(&mut edit, conversation, account).await?;
+            }
+        }
+        edit.commit().await?;
+    }
+    Ok(())
+}
+
+/// Of two who send one code at once, only one gets `true`.
+pub async fn spend(db: &Db, code: &str) -> Result<bool> {
+    let hash = hash_token(&code.to_uppercase());
+    Ok(sql!("DELETE FROM gateway_codes WHERE code_hash = $1", hash).run(db).await? > 0)
+}
+
+pub async fn unlink(hub: &Hub, gateway: Id, account: Id) -> Result<()> {
+    const UNLINK: &str = "UPDATE gateway_people SET account = NULL, channel = NULL, mentions = FALSE WHERE gateway = $1 AND account = $2";
+    let theirs = chats_of(&hub.site.db, gateway, account).await?;
     let mut edit = Edit::begin(hub, theirs.iter().map(|(conversation, _)| *conversation)).await?;
     sql!(UNLINK, gateway, account).run(&mut edit.tx).await?;
     for (conversation, is_direct) in theirs {
@@ -111,8 +143,8 @@ impl Bridge {
     pub(super) async fn link(&self, heard: &Heard<'_>, code: &str) -> Result<()> {
         const FIND: &str = "SELECT u.id, u.name FROM gateway_codes k CROSS JOIN users u
             WHERE k.code_hash = $1 AND k.gateway = $2 AND k.expires_at > $3 AND u.id = k.account AND NOT u.disabled";
-        const SPEND: &str = "DELETE FROM gateway_codes WHERE code_hash = $1";
-        const EARLIER: &str = "SELECT conversation FROM gateway_chats WHERE gateway = $1 AND channel = $2 AND person = $3 AND account IS NULL";
+        const EARLIER: &str =
+            "SELECT conversation FROM gateway_chats WHERE gateway = $1 AND person = $2 AND account IS NULL";
         const LINK: &str =
             "INSERT INTO gateway_people (gateway, person, name, account, channel) VALUES ($1, $2, $3, $4, $5)
             ON CONFLICT (gateway, person) DO UPDATE SET name = $3, account = $4, channel = $5";
@@ -120,11 +152,17 @@ impl Bridge {
         let (hash, channel, person) =
             (hash_token(&code.to_uppercase()), &heard.arrival.channel, &heard.message.sender.id);
         let found: Option<(Id, String)> = sql!(FIND, &hash, gateway, clock::now()).optional(db).await?;
-        // Of two who send one code at once, only one deletes it. A code that a group has read is spent too.
-        let is_spent_here = found.is_some() && sql!(SPEND, &hash).run(db).await? > 0;
+        // A code that a group has read is spent too.
+        let is_spent_here = found.is_some() && spend(db, code).await?;
+        // Any link to a Telegram bot can carry a word after `/start`.
+        let is_start = heard.message.text.trim().to_lowercase().starts_with("/start");
         let (account, name) = match found {
             Some(found) if is_spent_here && heard.message.direct => found,
             Some(_) if is_spent_here => return self.answer(heard, words.code_in_group).await,
+            _ if heard.message.direct && is_start && !heard.admitted => {
+                self.note_stranger(heard, false).await?;
+                return heard.arrival.finish(db.into()).await;
+            }
             _ if heard.message.direct => return self.answer(heard, words.bad_code).await,
             _ => return heard.arrival.finish(db.into()).await,
         };
@@ -133,7 +171,7 @@ impl Bridge {
                 unlink(hub, gateway, linked).await?;
             }
         }
-        let earlier: Vec<Id> = sql!(EARLIER, gateway, channel, person).all(db).await?;
+        let earlier: Vec<Id> = sql!(EARLIER, gateway, person).all(db).await?;
         let mut edit = Edit::begin(hub, earlier.clone()).await?;
         heard.arrival.finish((&mut edit.tx).into()).await?;
         sql!(LINK, gateway, person, heard.sender_name(), account, channel).run(&mut edit.tx).await?;
@@ -153,6 +191,8 @@ async fn hand_over(edit: &mut Edit, conversation: Id, stand_in: Option<Id>, acco
         "UPDATE messages SET author_id = $2, author_guest = FALSE WHERE conversation = $1 AND author_id = $3";
     const LEARNT: &str =
         "UPDATE learnings SET channel = NULL, user_id = $2 WHERE conversation = $1 AND channel IS NOT NULL";
+    const UNPUBLISH: &str =
+        "UPDATE documents SET published = FALSE, title = NULL, title_from = NULL WHERE conversation = $1 AND published";
     for statement in [
         sql!("UPDATE gateway_chats SET account = $2 WHERE conversation = $1", conversation, account),
         sql!("UPDATE conversations SET channel = NULL WHERE id = $1", conversation),
@@ -161,5 +201,9 @@ async fn hand_over(edit: &mut Edit, conversation: Id, stand_in: Option<Id>, acco
     ] {
         statement.run(&mut edit.tx).await?;
     }
-    access::make_private(edit, conversation, account).await
+    access::make_private(edit, conversation, account).await?;
+    if sql!(UNPUBLISH, conversation).run(&mut edit.tx).await? > 0 {
+        sql!("UPDATE workspace SET reach = reach + 1").run(&mut edit.tx).await?;
+    }
+    Ok(())
 }

@@ -27,6 +27,7 @@ use std::sync::Arc;
 
 use cothread_services::Service;
 use gateway::Gateway;
+pub use gateway::names_agent;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;

@@ -165,10 +165,21 @@ impl Bridge {
     async fn record(&self, delivery: &Delivery, pieces: &[Piece], error: Option<Error>) -> Result<Step> {
         const DONE: &str = "UPDATE deliveries SET pieces = $2, calls = calls + 1, attempts = $3 WHERE id = $1";
         const LATER: &str = "UPDATE deliveries SET due = $2, attempts = $3 WHERE id = $1";
+        const PAUSE: &str =
+            "UPDATE deliveries SET due = $3 WHERE gateway = $1 AND channel = $2 AND due IS NOT NULL AND due < $3";
         let (id, channel) = (delivery.id, &delivery.channel);
+        if let Some(Error::RateLimited(wait)) = &error {
+            sql!(PAUSE, self.gateway.id, channel, clock::after(*wait)).run(self.db()).await?;
+            return Ok(Step::PutOff);
+        }
         let (wait, attempts, failure) = match error {
             None => (None, 0, None),
-            Some(Error::RateLimited(wait)) => (Some(wait), delivery.attempts, None),
+            // However long the token takes to mend, this never uses up the attempts.
+            Some(error) if error.is_denial() => {
+                let doublings = delivery.attempts.min(6);
+                let failure = format!("Messages to {channel} are waiting. {error}");
+                (Some(Duration::from_millis(500 << doublings)), doublings + 1, Some(failure))
+            }
             Some(Error::Passing(cause)) if delivery.attempts < MAX_ATTEMPTS => {
                 let wait = Duration::from_millis(500 << delivery.attempts.min(10)).min(LONGEST_BACKOFF);
                 (

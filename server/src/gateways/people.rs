@@ -19,6 +19,7 @@ record! {
         name: String,
         pub stand_in: Option<Id>,
         pub account: Option<Id>,
+        channel: Option<String>,
         /// Their linked account is.
         pub disabled: bool,
     }
@@ -27,7 +28,7 @@ record! {
 impl Person {
     pub async fn find(db: &Db, gateway: Id, person: &str) -> Result<Self> {
         const TEXT: &str =
-            "SELECT name, stand_in, account, COALESCE((SELECT disabled FROM users WHERE id = account), FALSE)
+            "SELECT name, stand_in, account, channel, COALESCE((SELECT disabled FROM users WHERE id = account), FALSE)
             FROM gateway_people WHERE gateway = $1 AND person = $2";
         Ok(sql!(TEXT, gateway, person).optional(db).await?.unwrap_or_default())
     }
@@ -70,6 +71,18 @@ impl Bridge {
         sql!(STAND_IN, self.gateway.id, person, guest).run(&mut tx).await?;
         tx.commit().await?;
         Ok(guest)
+    }
+
+    /// Keeps where a linked person's mentions go.
+    pub(super) async fn note_direct_chat(&self, heard: &Heard<'_>) -> Result<()> {
+        const SET: &str =
+            "UPDATE gateway_people SET channel = $3 WHERE gateway = $1 AND person = $2 AND account IS NOT NULL";
+        let (known, channel) = (&heard.person, &heard.arrival.channel);
+        let is_theirs = heard.message.direct && !heard.is_slash_command();
+        if is_theirs && known.account.is_some() && known.channel.as_ref() != Some(channel) {
+            sql!(SET, self.gateway.id, &heard.message.sender.id, channel).run(self.db()).await?;
+        }
+        Ok(())
     }
 
     pub(super) async fn note_stranger(&self, heard: &Heard<'_>, is_group: bool) -> Result<()> {

@@ -131,6 +131,7 @@ pub async fn change_gateway(
     }
     let old = vault.unseal_json(&before.sealed);
     let secrets = settings::take_secrets(db, &mut fields, old.clone()).await?;
+    settings::keep_bot(db, &before, old.as_ref(), &secrets).await?;
     // The holder connects again when the sealed text changes, so it stays as it is unless a secret does.
     let sealed = match old.as_ref() == Some(&secrets) {
         true => before.sealed.clone(),
@@ -144,6 +145,7 @@ pub async fn change_gateway(
     if sql!(UPDATE, id, json, fields.paused, sealed, settings::fingerprint(&secrets)).run(db).await? == 0 {
         return Err(bot_taken());
     }
+    linking::shut_out_blocked(&gateways.turns.hub, id, &fields.blocked_users).await?;
     chats::equip_again(&gateways.turns.hub, &before, &Gateway::find(db, id).await?).await?;
     describe_one(db, id).await
 }

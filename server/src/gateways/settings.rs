@@ -3,8 +3,9 @@
 use cothread_app::wire::{GatewayFields, GatewayKind};
 use cothread_services::{Kind, Service, Settings};
 
+use super::Gateway;
 use crate::agents;
-use crate::db::Db;
+use crate::db::{Db, sql};
 use crate::input::{self, filled};
 use crate::models::checked_base_url;
 use crate::problem::{Problem, Result};
@@ -22,6 +23,23 @@ pub fn service(settings: &Settings) -> Result<Service> {
 pub fn fingerprint(settings: &Settings) -> String {
     let bot = settings.app_id.as_ref().filter(|_| settings.kind == Kind::Feishu).unwrap_or(&settings.token);
     hash_token(&format!("{} {bot}", settings.api_url.as_deref().unwrap_or_default()))
+}
+
+/// Messages' ids are one bot's own. A gateway that has never connected has none, so a mistyped id can be mended.
+pub async fn keep_bot(db: &Db, before: &Gateway, old: Option<&Settings>, new: &Settings) -> Result<()> {
+    let is_another = match new.kind {
+        Kind::Slack => false,
+        Kind::Feishu => before.fields.app_id != new.app_id,
+        // The cursor starts with the bot's id too, and can be read after the secret key has changed.
+        Kind::Telegram => {
+            let known = old.map(|old| &old.token).or(before.cursor.as_ref());
+            known.is_some_and(|known| known.split(':').next() != new.token.split(':').next())
+        }
+    };
+    if is_another && sql!("SELECT bot IS NOT NULL FROM gateways WHERE id = $1", before.id).one::<bool>(db).await? {
+        return Err(Problem::invalid("bad_request", "A gateway's bot can't change. Add another gateway."));
+    }
+    Ok(())
 }
 
 /// Leaves `fields` with no secret. One that they lack is taken from `before`.

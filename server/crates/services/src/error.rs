@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+const MEND: &str = "Check the bot's secrets and permissions.";
+
 /// Why a call failed, by what to do about it. No text holds a secret.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -15,6 +17,15 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn denial(why: &str) -> Self {
+        Self::Lasting(format!("{why} {MEND}"))
+    }
+
+    /// It lasts only until an admin mends the token or its permissions.
+    pub fn is_denial(&self) -> bool {
+        matches!(self, Self::Lasting(why) if why.ends_with(MEND))
+    }
+
     pub(crate) fn hiding(self, secret: &str) -> Self {
         match self {
             Self::RateLimited(_) => self,

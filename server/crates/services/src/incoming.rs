@@ -74,6 +74,8 @@ pub struct Message {
     /// `/new@bot`.
     pub text: String,
     pub files: Vec<File>,
+    /// Telegram sends each file of an album as a message, and they share this.
+    pub album: Option<String>,
 }
 
 /// Where a message is, and where to send one.

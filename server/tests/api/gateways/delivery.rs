@@ -141,3 +141,39 @@ async fn of_two_nodes_one_holds_a_gateway_and_the_other_takes_over() {
     scene.exchange(&bo, &direct, "Anyone?", "Taken over").await;
     assert_eq!((service.shown(&direct).len(), service.connections()), (5, 1));
 }
+
+on_each_service! {
+    async fn messages_wait_while_the_token_is_refused(kind, store) {
+        let scene = Scene::start(kind, store).await;
+        let Scene { service, bo, direct, admin, .. } = &scene;
+        let web = on_the_web(admin, &scene.exchange(bo, direct, "Hello", "Welcome").await.1);
+        service.revoke(true);
+        web.say("While refused").await;
+        until(async || scene.gateway().await["last_error"].to_string().contains("are waiting")).await;
+        service.revoke(false);
+        service.wait_for_text(direct, "While refused").await;
+    }
+}
+
+#[tokio::test]
+async fn an_album_is_one_question_with_all_its_photos() {
+    let scene = Scene::start(Kind::Telegram, Store::Sqlite).await;
+    let Scene { service, bo, direct, admin, .. } = &scene;
+    service.album(bo, direct, "Which is best?", &[b"one", b"two", b"six"]);
+    let reply = scene.answer(scene.server.model.next().await, direct, "The second").await;
+    let page = on_the_web(admin, &reply).get("/messages").await.ok();
+    let messages = page["items"].as_array().unwrap();
+    assert_eq!((messages.len(), messages[0]["attachments"].as_array().unwrap().len()), (2, 3));
+    assert_eq!(messages[0]["content"], "Which is best?");
+}
+
+#[tokio::test]
+async fn a_mention_starts_a_thread_even_after_a_slash_command() {
+    let scene = Scene::start(Kind::Slack, Store::Sqlite).await;
+    let (service, bo, group) = (&scene.service, &scene.bo, scene.service.group("Ops"));
+    service.say(bo, &group, "/cothread what now");
+    service.wait_for_text(&group, "/link").await;
+    service.say(bo, &group, "/new First");
+    assert_eq!(scene.answer(scene.server.model.next().await, &group, "In the channel").await.thread, None);
+    assert!(scene.exchange(bo, &group, "Second", "In a thread").await.1.thread.is_some());
+}

@@ -5,7 +5,9 @@ use serde_json::json;
 use super::{Scene, holding, on_the_web, place_of};
 use crate::support::client::until;
 use crate::support::clock::{Clock, DAY, MINUTE};
+use crate::support::server::Store;
 use crate::support::service::Service;
+use crate::support::services::Kind;
 use crate::support::sharing::each;
 
 on_each_service! {
@@ -123,4 +125,52 @@ on_each_service! {
         assert_eq!((shown.len(), holding(&shown, "zq")), (3, 0));
         assert!(shown[1].links[0].ends_with(&format!("/c/{}/m/2", chat.id)) && shown[2].links[0].contains("annotation="));
     }
+}
+
+#[tokio::test]
+async fn a_code_typed_in_another_direct_chat_hands_over_the_history_and_unpublishes_it() {
+    let scene = Scene::start(Kind::Slack, Store::Sqlite).await;
+    let Scene { service, bo, direct, admin, .. } = &scene;
+    let watched = on_the_web(admin, &scene.exchange(bo, direct, "zqearlier", "Noted").await.1);
+    let document = format!("/documents/{}", watched.id);
+    watched.post("/document", json!({})).await.ok();
+    admin.patch(&document, json!({"published": true})).await.ok();
+    let (account, elsewhere) = (scene.server.user("Bo").await, service.direct(&service.person("Cy")));
+    scene.handled(service.say(bo, &elsewhere, &format!("/link {}", scene.code(&account).await))).await;
+    assert_eq!((watched.get("").await.status, admin.get(&document).await.status), (404, 404));
+    assert_eq!(account.get(&document).await.ok()["published"], false);
+
+    scene.handled(service.mention(bo, direct, "/help")).await;
+    account.patch(&format!("{}/link", scene.path), json!({"mentions": true})).await.ok();
+    let chat = admin.create().await;
+    chat.add(&account).await;
+    chat.say("@Bo hello").await;
+    service.wait_for_text(direct, "mentioned you").await;
+}
+
+#[tokio::test]
+async fn a_code_in_a_blocked_or_ignored_group_is_spent_in_silence() {
+    let scene = Scene::start(Kind::Telegram, Store::Sqlite).await;
+    let (service, account) = (&scene.service, scene.server.user("Cy").await);
+    let (eve, blocked, ignored) = (service.person("Eve"), service.group("Ops"), service.group("Sales"));
+    let hers = service.direct(&eve);
+    scene.change(json!({"blocked_channels": [blocked.id], "allowed_channels": ["-1"]})).await;
+    for group in [&blocked, &ignored] {
+        let link = format!("/link {}", scene.code(&account).await);
+        scene.handled(service.say(&scene.bo, group, &link)).await;
+        scene.handled(service.say(&eve, &hers, &link)).await;
+        assert_eq!(service.shown(group).len(), 0);
+    }
+    scene.handled(service.say(&eve, &hers, "/start WRONG")).await;
+    assert_eq!((service.shown(&hers).len(), holding(&service.shown(&hers), "wrong, used")), (2, 2));
+}
+
+#[tokio::test]
+async fn blocking_a_linked_person_takes_them_out_of_the_groups_conversations() {
+    let scene = Scene::start(Kind::Telegram, Store::Sqlite).await;
+    let (account, group) = (scene.link(&scene.bo).await, scene.service.group("Ops"));
+    let web = on_the_web(&account, &scene.exchange(&scene.bo, &group, "Hello", "Welcome").await.1);
+    web.get("").await.ok();
+    scene.change(json!({"blocked_users": [scene.bo.id]})).await;
+    assert_eq!(web.get("").await.status, 404);
 }

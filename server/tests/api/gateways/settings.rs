@@ -76,3 +76,26 @@ async fn another_address_unlinks_every_account() {
     scene.admin.put(&scene.path, Double::start(Kind::Feishu).await.settings()).await.ok();
     assert_eq!(linked_as().await, json!(null));
 }
+
+#[tokio::test]
+async fn a_gateways_agent_cannot_be_deleted() {
+    let scene = Scene::start(Kind::Telegram, Store::Sqlite).await;
+    let agent = scene.admin.make("/agents", json!({"name": "Narrow", "tools": []})).await;
+    let path = format!("/agents/{agent}");
+    scene.change(json!({"agent_id": agent})).await;
+    scene.admin.delete(&path).await.refused(409, "A gateway uses this agent");
+    scene.change(json!({"agent_id": null})).await;
+    scene.admin.delete(&path).await.ok();
+}
+
+#[tokio::test]
+async fn a_gateway_keeps_its_bot() {
+    for (kind, field, another) in [(Kind::Telegram, "token", "8:other"), (Kind::Feishu, "app_id", "cli_other")] {
+        let scene = Scene::start(kind, Store::Sqlite).await;
+        until(async || scene.gateway().await["status"] == "connected").await;
+        let mut fields = scene.service.settings();
+        fields[field] = another.into();
+        scene.admin.put(&scene.path, fields).await.refused(422, "bot can't change");
+        scene.change(json!({"token": "7000000000:renewed"})).await;
+    }
+}

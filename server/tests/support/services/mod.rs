@@ -173,6 +173,20 @@ impl Double {
         })
     }
 
+    /// Telegram: photos that are sent together. The first has the caption.
+    pub fn album(&self, person: &Person, chat: &Chat, caption: &str, photos: &[&[u8]]) {
+        for (index, photo) in photos.iter().enumerate() {
+            let text = if index == 0 { caption } else { "" };
+            let say = Say { text, file: Some(("photo.png", *photo)), ..Say::default() };
+            self.change(|books| {
+                let id = books.add_message(&chat.id);
+                let mut update = telegram_events::message(books, &id, person, chat, &say);
+                update["message"]["media_group_id"] = "1357".into();
+                books.queue(id, vec![update])
+            });
+        }
+    }
+
     pub fn press(&self, person: &Person, message: &Shown, label: &str) -> Said {
         let (_, value) = message.buttons.iter().find(|button| button.0 == label).expect("no such button");
         self.change(|books| {

@@ -68,6 +68,7 @@ fn message(event: &Value, bot: &Bot) -> Option<Message> {
         chat_name: None,
         sender: Sender { is_bot: sender["sender_type"] != "user" || user == bot.id, name: user.clone(), id: user },
         mentions_bot: mentions.iter().any(is_bot),
+        album: None,
         text: said.trim().into(),
         files: attached.into_iter().filter_map(|element| file(&id, element)).collect(),
         id,

@@ -112,6 +112,7 @@ fn message(event: &Value, bot: &Bot) -> Option<Message> {
         mentions_bot: mention.is_some(),
         text: markdown(&said[mention.filter(|found| found.start() == 0).map_or(0, |found| found.end())..]),
         files: files.collect(),
+        album: None,
     })
 }
 
@@ -119,8 +120,13 @@ fn message(event: &Value, bot: &Bot) -> Option<Message> {
 fn command(payload: &Value) -> Option<Message> {
     let (chat, user, rest) = (word(&payload["channel_id"])?, word(&payload["user_id"])?, text(&payload["text"]).trim());
     let said = match text(&payload["command"]) {
-        "/cothread" if rest.is_empty() => "/help".into(),
-        "/cothread" => format!("/{}", rest.trim_start_matches('/')),
+        "/cothread" => {
+            let rest = rest.trim_start_matches('/');
+            match rest.to_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
+                ["new", ..] | ["end" | "unlink"] | ["link", _] => format!("/{rest}"),
+                _ => "/help".to_owned(),
+            }
+        }
         command => format!("{command} {rest}"),
     };
     Some(Message {
@@ -134,6 +140,7 @@ fn command(payload: &Value) -> Option<Message> {
         mentions_bot: true,
         text: markdown(&said),
         files: Vec::new(),
+        album: None,
     })
 }
 

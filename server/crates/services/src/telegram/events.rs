@@ -113,6 +113,7 @@ fn spoken(message: &Value, chat: String, bot: &Bot) -> Option<Message> {
         mentions_bot: named || commanded || answers,
         text: said,
         files,
+        album: word(&message["media_group_id"]),
     })
 }
 

@@ -15,6 +15,8 @@ use crate::outgoing::Form;
 use crate::settings::credential;
 use crate::{Bot, Error, Outgoing, Place, Result, Sent, Settings, Upload, http};
 
+const REFUSED: &str = "Telegram refused the token.";
+
 pub struct Telegram {
     client: Client,
     api: String,
@@ -53,7 +55,8 @@ impl Telegram {
             _ if answer.body["ok"] == true => return Ok(answer.body["result"].take()),
             400 if why.contains("is not modified") || why.contains("to delete not found") => return Ok(Value::Null),
             429 => Error::pause(answer.body["parameters"]["retry_after"].as_u64()),
-            401 | 404 => Error::Lasting("Telegram refused the token.".into()),
+            401 | 404 if method == "getMe" => Error::Lasting(REFUSED.into()),
+            401 | 404 => Error::denial(REFUSED),
             409 if why.contains("webhook") => has_webhook(),
             409 => Error::Passing("Another program is reading this bot's updates. Stop it, or use another bot.".into()),
             _ => Error::Lasting(format!("Telegram refused {method}: {why}")),
