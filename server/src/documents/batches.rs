@@ -54,6 +54,7 @@ pub async fn request_builds(
         }
     }
     let (now, mut tx) = (clock::now(), site.db.write().await?);
+    tx.take_turns_on(caller.id.0).await?;
     for_rows(text, wanted.into_iter().map(|id| args![caller.id, id, now])).run(&mut tx).await?;
     let progress = progress((&mut tx).into(), caller.id).await?;
     tx.commit().await?;
@@ -103,9 +104,10 @@ async fn settle(hub: &Hub, user: Id, id: Id, by_building: bool) -> Result<()> {
         "UPDATE document_requests SET due = NULL WHERE user_id = $1 AND conversation = $2 AND due IS NOT NULL";
     const OPEN: &str =
         "SELECT due FROM document_requests WHERE user_id = $1 AND due IS NOT NULL ORDER BY due DESC LIMIT 1";
-    let mut edit = Edit::begin(hub, [id]).await?;
-    // So that of two nodes, one sees that it has built the last.
+    let mut edit = Edit::begin(hub, []).await?;
+    // So that of two nodes, one sees that it has built the last. It comes first, as in an import.
     edit.tx.take_turns_on(user.0).await?;
+    edit.hold([id]).await?;
     if sql!(CLAIM, user, id).run(&mut edit.tx).await? > 0 && by_building && edit.holds(id) {
         build(&mut edit, id, Occasion::Unattended).await?;
     }

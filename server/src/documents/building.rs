@@ -95,7 +95,9 @@ pub async fn build(edit: &mut Edit, id: Id, occasion: Occasion) -> Result<()> {
         ON CONFLICT (conversation) DO UPDATE SET through = $2, built_seq = $3";
     let (before, through) = (State::of(&mut edit.tx, id).await?, edit.last_position(id));
     let is_unattended = occasion == Occasion::Unattended;
-    if before.is_some_and(|before| before.published) && occasion != Occasion::Asked || is_unattended && through == 0 {
+    if before.is_some_and(|before| before.published) && occasion != Occasion::Asked
+        || through == 0 && occasion != Occasion::Asked
+    {
         return Ok(());
     }
     let may_ask = through > 0 && (!is_unattended || was_continued(&mut edit.tx, id).await?);
@@ -105,12 +107,15 @@ pub async fn build(edit: &mut Edit, id: Id, occasion: Occasion) -> Result<()> {
     let with_summary = !by_model || changed && !may_ask;
     let plan = Plan::of(&mut edit.tx, id, through).await?;
     sql!(STORE, id, through, edit.next_seq(id) - 1, clock::now()).run(&mut edit.tx).await?;
-    if before.is_none() {
+    // An import must not flood a wiki.
+    if before.is_none() && (may_ask || !is_unattended) {
         announcements::announce(&mut edit.tx, WebhookEvent::DocumentCreated, id, id).await?;
     }
-    let is_theirs =
-        change(edit, id, move |weave| plan.apply(weave, with_summary).map(|()| weave.has_edited_summary())).await?;
-    if may_ask && !is_theirs && (changed || !by_model && !pending) {
+    let work = move |weave: &mut Weave| {
+        plan.apply(weave, with_summary).map(|()| (weave.has_edited_summary(), weave.summed_up_to()))
+    };
+    let (is_theirs, summed_up_to) = change(edit, id, work).await?;
+    if may_ask && !is_theirs && (changed || summed_up_to < through && !pending) {
         // Someone who is waiting goes ahead of the rest.
         sql!(SET_DUE, id, if is_unattended { clock::now() } else { 0 }).run(&mut edit.tx).await?;
     }
@@ -128,20 +133,23 @@ pub async fn follow(edit: &mut Edit, id: Id, positions: RangeInclusive<i64>, fat
     }
     let is_covered = *positions.start() <= before.through;
     let mut plan = None;
-    if is_covered && !before.published {
+    if is_covered {
         plan = Some(Plan::of(&mut edit.tx, id, before.through).await?);
+    }
+    if is_covered && !before.published {
         sql!(LEVEL, id, edit.next_seq(id) - 1).run(&mut edit.tx).await?;
     }
     let work = move |weave: &mut Weave| {
-        weave.withdraw(&positions, fate)?;
+        let standing: Vec<&Block> = plan.iter().flat_map(|plan| &plan.rest).flat_map(|(_, blocks)| blocks).collect();
+        weave.withdraw(&positions, fate, &standing)?;
         let with_summary = fate == Fate::Wrong || !weave.has_written_summary();
-        plan.map_or(Ok(()), |plan| plan.apply(weave, with_summary))?;
-        Ok(weave.has_written_summary())
+        plan.filter(|_| !before.published).map_or(Ok(()), |plan| plan.apply(weave, with_summary))?;
+        Ok(weave.has_written_summary() || weave.has_edited_summary())
     };
-    let by_model = change(edit, id, work).await?;
+    let is_settled = change(edit, id, work).await?;
     if before.published && is_covered {
         sql!(SET_DUE, id, None::<i64>).run(&mut edit.tx).await?;
-    } else if before.by_model && !by_model {
+    } else if before.by_model && !is_settled {
         sql!(SET_DUE, id, summaries::after_a_pause(edit.site())).run(&mut edit.tx).await?;
     }
     Ok(())

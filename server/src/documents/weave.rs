@@ -32,7 +32,7 @@ pub struct Block {
     pub cites: Vec<i64>,
     /// The model wrote it after reading the messages up to here.
     pub covers: i64,
-    /// Empty once it was both removed by people and withdrawn, which keeps its subject from coming back.
+    /// Empty once it was both altered by people and withdrawn, which keeps its subject from coming back.
     pub text: String,
 }
 
@@ -40,9 +40,7 @@ pub struct Block {
 pub struct Part {
     pub section: Section,
     pub block: Block,
-    start: Stamp,
-    /// The text says that its source was marked wrong.
-    pub warned: bool,
+    pub start: Stamp,
 }
 
 pub struct Weave {
@@ -118,8 +116,13 @@ impl Weave {
         all
     }
 
+    /// The last message that the model read for the summary, if it wrote that.
+    pub fn summed_up_to(&self) -> i64 {
+        self.parts.iter().filter(|part| !part.block.text.is_empty()).map(|part| part.block.covers).max().unwrap_or(0)
+    }
+
     pub fn has_written_summary(&self) -> bool {
-        self.parts.iter().any(|part| part.block.covers > 0 && !part.block.text.is_empty())
+        self.summed_up_to() > 0
     }
 
     pub fn has_edited_summary(&self) -> bool {
@@ -128,9 +131,14 @@ impl Weave {
     }
 
     /// Makes a section say `blocks`. What people wrote, changed or removed stays as they left it.
-    pub fn rewrite(&mut self, (section, blocks): (Section, Vec<Block>)) -> Result<()> {
+    pub fn rewrite(&mut self, (section, mut blocks): (Section, Vec<Block>)) -> Result<()> {
         let reading = self.read();
         let old = self.remains(&reading, |_, part| (part.section, part.block.subject));
+        let is_elsewhere =
+            |block: &Block| old.iter().any(|(key, it)| it.edited && key.1 == block.subject && key.0 != section);
+        if blocks.iter().all(|block| block.subject == HEADING || block.subject > 0 && is_elsewhere(block)) {
+            blocks.clear();
+        }
         // What people add after a block stays with it, so new ones go just before the next that was built.
         let next_built = |from: usize| {
             let is_built = |at: &usize| reading.owners[*at].is_some_and(|part| self.parts[part].section >= section);
@@ -182,8 +190,7 @@ impl Weave {
         }
         let stamps = self.splice(&reading, &erased, &texts)?;
         self.parts.retain(|part| !is_stale(part));
-        let part =
-            |((_, block), place): ((usize, Block), usize)| Part { section, block, start: stamps[place], warned: false };
+        let part = |((_, block), place): ((usize, Block), usize)| Part { section, block, start: stamps[place] };
         self.parts.extend(added.into_iter().zip(places).map(part));
         Ok(())
     }

@@ -175,7 +175,7 @@ impl Bridge {
         let (wait, attempts, failure) = match error {
             None => (None, 0, None),
             // However long the token takes to mend, this never uses up the attempts.
-            Some(error) if error.is_denial() => {
+            Some(error @ Error::Denied(_)) => {
                 let doublings = delivery.attempts.min(6);
                 let failure = format!("Messages to {channel} are waiting. {error}");
                 (Some(Duration::from_millis(500 << doublings)), doublings + 1, Some(failure))

@@ -125,6 +125,9 @@ impl<'a> Writer<'a> {
             self.report.lose(target.entry, Loss::Pin);
         }
         self.edit.append(id, &mut row, Change::Import, Some(&key));
+        if target.imported_through > 0 {
+            self.edit.revive(id).await?;
+        }
         self.states.extend(row::state(id, &row));
         let entry = &mut self.report.conversations[target.entry];
         if let Some(title) = titles::follow(self.edit, id, position, &row.content).await? {

@@ -71,6 +71,7 @@ impl Toolbox<'_> {
                 passage: place.err(),
                 start,
                 length: HIT_BYTES,
+                read_at: None,
             });
         }
         Ok(sources)

@@ -126,11 +126,20 @@ pub struct Reference {
     pub passage: Option<i64>,
     pub start: usize,
     pub length: usize,
+    /// For a document, whose pieces are cut afresh when it changes: when this one was read.
+    pub read_at: Option<i64>,
 }
 
 impl Reference {
     pub fn to_document(conversation: Id, piece: i64, start: usize, length: usize) -> Self {
-        Self { conversation: conversation.0, position: 0, passage: Some(piece), start, length }
+        Self {
+            conversation: conversation.0,
+            position: 0,
+            passage: Some(piece),
+            start,
+            length,
+            read_at: Some(clock::now()),
+        }
     }
 }
 
@@ -172,6 +181,7 @@ pub async fn quoted(db: &Db, readers: Readers, references: &[Reference]) -> Resu
             references.iter().zip(0..).filter(|(it, _)| (it.position == 0) == is_document).map(row).collect();
         found.extend(for_rows(text, rows).all::<Referred>(db).await?);
     }
+    found.retain(|it| references[it.index as usize].read_at.is_none_or(|read_at| it.created_at <= read_at));
     found.sort_by_key(|it| it.index);
     let mut out = String::new();
     for Referred { index, title, author, created_at, text } in &found {

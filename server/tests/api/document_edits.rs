@@ -101,6 +101,55 @@ on_both_stores! {
         assert!(!stored_in(server.folder.path(), "It happened in May too."));
     }
 
+    async fn a_small_edit_to_a_message_brings_back_nothing_that_people_removed_and_loses_nothing_that_stands(store) {
+        let server = Server::start(store).await;
+        let (chat, first) = built(&server).await;
+        server.model.next_summary().await.finish("- It listens on 5433. #2\n- It may wait. #4\n- Nobody says so.");
+        chat.summed_up().await;
+        retype(&chat, "listens on ", "5433", "6543").await;
+        retype(&chat, "The job gave up after its ", "third attempt", "").await;
+        let moved = block(&first, BACKFILL[4]);
+        retype(&chat, "", moved, "").await;
+        retype(&chat, "", "## Summary", &format!("{moved}## Summary")).await;
+
+        chat.edit(5, "Where do the backfill's logs end up?").await.ok();
+        let text = chat.build().await;
+        assert_in_order(&text, &["heron", "It listens on 6543.", "It may wait."]);
+        assert!(!text.contains(BACKFILL[4]) && !text.contains("Nobody says so"), "{text}");
+        chat.edit(1, "Why did last night's backfill fail?").await.ok();
+        let text = chat.build().await;
+        assert!(text.contains("walrus") && text.contains("listens on 6543") && ["third attempt", "5433", BACKFILL[0]].iter().all(|gone| !text.contains(gone)), "{text}");
+        for position in [2, 6] {
+            chat.delete(&format!("/messages/{position}")).await.ok();
+        }
+        let text = chat.document().await.content;
+        assert!(!text.contains("walrus") && !text.contains("heron") && text.contains("It may wait."), "{text}");
+    }
+
+    async fn a_wrong_mark_reaches_a_published_summary_and_its_warning_goes_with_the_mark(store) {
+        let server = Server::start(store).await;
+        let (chat, _) = built(&server).await;
+        server.model.next_summary().await.finish("- A sea mammal was late. #1\n- Wait long enough for it. #4");
+        chat.summed_up().await;
+        chat.publish(true).await.ok();
+        chat.mark(2, Some("wrong")).await.ok();
+        retype(&chat, "", "- Wait long", "NB - Wait long").await;
+        let mut writer = Writer::new(&chat, "document");
+        writer.sync().await;
+        let text = writer.content();
+        assert!(!text.contains("mammal"), "{text}");
+        writer.splice(text[..text.find("Wait three").unwrap()].chars().count(), 0, "NB ");
+        writer.sync().await;
+        chat.mark(4, Some("wrong")).await.ok();
+        assert!(chat.document().await.content.contains("marked wrong"));
+        chat.mark(4, Some("verified")).await.ok();
+        let text = chat.build().await;
+        assert!(!text.contains("marked wrong") && !text.contains("## Verified") && text.contains("NB Wait three"), "{text}");
+        chat.delete("/messages/4").await.ok();
+        let text = chat.document().await.content;
+        assert!(!text.contains("three hours") && !text.contains("enough for it"), "{text}");
+    }
+
     async fn a_wrong_answer_goes_but_for_the_lines_that_people_reworded(store) {
         let server = Server::start(store).await;
         let (chat, first) = built(&server).await;

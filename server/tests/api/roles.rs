@@ -386,7 +386,9 @@ impl<'a> Scene<'a> {
 
     /// The id of something new of the person's own, or `otherwise` if they may make none.
     async fn own(&self, path: &str, fields: Value, otherwise: &str) -> String {
-        self.person.post(path, fields).await.body["id"].as_str().unwrap_or(otherwise).into()
+        // The owner may be acting by a read-only token.
+        let person = if self.role == Owner { &self.workspace.owner } else { &self.person };
+        person.post(path, fields).await.body["id"].as_str().unwrap_or(otherwise).into()
     }
 
     /// `area` is the first part of the address.

@@ -1,7 +1,5 @@
 use std::time::Duration;
 
-const MEND: &str = "Check the bot's secrets and permissions.";
-
 /// Why a call failed, by what to do about it. No text holds a secret.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -14,23 +12,18 @@ pub enum Error {
     /// The same call would fail again.
     #[error("{0}")]
     Lasting(String),
+    /// It fails until an admin mends the token or its permissions.
+    #[error("{0} Check the bot's secrets and permissions.")]
+    Denied(String),
 }
 
 impl Error {
-    pub(crate) fn denial(why: &str) -> Self {
-        Self::Lasting(format!("{why} {MEND}"))
-    }
-
-    /// It lasts only until an admin mends the token or its permissions.
-    pub fn is_denial(&self) -> bool {
-        matches!(self, Self::Lasting(why) if why.ends_with(MEND))
-    }
-
     pub(crate) fn hiding(self, secret: &str) -> Self {
         match self {
             Self::RateLimited(_) => self,
             Self::Passing(why) => Self::Passing(why.replace(secret, "[secret]")),
             Self::Lasting(why) => Self::Lasting(why.replace(secret, "[secret]")),
+            Self::Denied(why) => Self::Denied(why.replace(secret, "[secret]")),
         }
     }
 

@@ -26,7 +26,7 @@ pub fn unreached(error: reqwest::Error) -> Error {
 pub fn refusal(status: StatusCode) -> Error {
     let why = format!("The service answered with HTTP {status}.");
     if status == StatusCode::UNAUTHORIZED {
-        return Error::denial(&why);
+        return Error::Denied(why);
     }
     let passing = status.is_server_error() || status == StatusCode::REQUEST_TIMEOUT;
     if passing { Error::Passing(why) } else { Error::Lasting(why) }

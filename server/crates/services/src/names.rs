@@ -20,7 +20,7 @@ impl Names {
         let (name, minutes) = match tokio::time::timeout(Duration::from_secs(5), ask).await {
             Ok(Ok(Some(name))) => (Some(name), 60),
             // The admin may be about to grant the permission.
-            Ok(Ok(None) | Err(Error::Lasting(_))) => (None, 1),
+            Ok(Ok(None) | Err(Error::Lasting(_) | Error::Denied(_))) => (None, 1),
             _ => return known?.1,
         };
         self.0.insert(id.into(), (Instant::now() + Duration::from_secs(minutes * 60), name.clone()));

@@ -42,7 +42,7 @@ impl Feishu {
             None if !format::streams(message) => return self.post(place, "interactive", card, key).await,
             None => match self.call(Method::POST, "cardkit/v1/cards", entity(&card)).await {
                 // Without the permission for cards that stream, a message can still be replaced whole.
-                Err(Error::Lasting(_)) => {
+                Err(Error::Lasting(_) | Error::Denied(_)) => {
                     let still = Outgoing { streaming: false, ..message.clone() };
                     return self.post(place, "interactive", format::card(&still), key).await;
                 }
@@ -71,7 +71,7 @@ impl Feishu {
             let text = json!({"content": format::content(message), "sequence": self.sequence(*made)});
             match self.call(Method::PUT, &format!("{path}/elements/{}/content", format::ELEMENT), text).await {
                 // Streaming ends after ten minutes or for buttons, and a whole card starts it again.
-                Err(Error::Lasting(_)) => {}
+                Err(Error::Lasting(_) | Error::Denied(_)) => {}
                 streamed => return streamed.map(drop),
             }
         }
@@ -96,7 +96,7 @@ impl Feishu {
 
     pub async fn upload(&self, place: &Place, file: &Upload, key: &str) -> Result<Sent> {
         let (kind, stored) = match if file.is_image() { Some(self.store("image", file).await) } else { None } {
-            None | Some(Err(Error::Lasting(_))) => ("file", self.store("file", file).await?),
+            None | Some(Err(Error::Lasting(_) | Error::Denied(_))) => ("file", self.store("file", file).await?),
             Some(image) => ("image", image?),
         };
         self.post(place, kind, json!({format!("{kind}_key"): stored}), key).await
@@ -117,9 +117,9 @@ impl Feishu {
         let fetch = |token| self.request(Method::GET, &format!("im/v1/messages/{source}")).bearer_auth(token);
         let token = self.access_token(false).await?;
         match http::transfer(fetch(token.clone()), limit).await {
-            Err(Error::Lasting(why)) => match self.access_token(true).await? {
+            Err(error @ (Error::Lasting(_) | Error::Denied(_))) => match self.access_token(true).await? {
                 renewed if renewed != token => http::transfer(fetch(renewed), limit).await,
-                _ => Err(Error::Lasting(why)),
+                _ => Err(error),
             },
             fetched => fetched,
         }

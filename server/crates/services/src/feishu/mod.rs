@@ -67,7 +67,7 @@ impl Feishu {
     async fn sign_in(&self, path: &str, credentials: Value) -> Result<Value> {
         let request = self.client.post(format!("{}/{path}", self.api)).json(&credentials);
         checked(http::call(request, http::CALL_TIME).await?).map_err(|error| match error.hiding(&self.secret) {
-            Error::Lasting(why) => Error::denial(&format!("{why}.")),
+            Error::Lasting(why) => Error::Denied(format!("{why}.")),
             error => error,
         })
     }
@@ -135,7 +135,7 @@ fn checked(answer: Answer) -> Result<Value> {
         // Busy, an inner fault, a message that is still being sent, a card that is being pressed, or a late sequence.
         1 | 1000040343 | 230049 | 200810 | 300120 | 300317 => Error::Passing(why),
         // The access token is refused, or lacks a permission.
-        99991661 | 99991663 | 99991665 | 99991672 => Error::denial(&format!("{why}.")),
+        99991661 | 99991663 | 99991665 | 99991672 => Error::Denied(format!("{why}.")),
         _ => Error::Lasting(why),
     })
 }

@@ -56,8 +56,8 @@ impl Slack {
             | "token_revoked"
             | "token_expired"
             | "account_inactive"
-            | "not_allowed_token_type" => Error::denial(&format!("Slack refused the {which} token: {code}.")),
-            "missing_scope" => Error::denial(&format!("The {which} token lacks the scope {}.", text(&body["needed"]))),
+            | "not_allowed_token_type" => Error::Denied(format!("Slack refused the {which} token: {code}.")),
+            "missing_scope" => Error::Denied(format!("The {which} token lacks the scope {}.", text(&body["needed"]))),
             _ => Error::Lasting(why),
         };
         Err(error.hiding(token))

@@ -56,7 +56,7 @@ impl Telegram {
             400 if why.contains("is not modified") || why.contains("to delete not found") => return Ok(Value::Null),
             429 => Error::pause(answer.body["parameters"]["retry_after"].as_u64()),
             401 | 404 if method == "getMe" => Error::Lasting(REFUSED.into()),
-            401 | 404 => Error::denial(REFUSED),
+            401 | 404 => Error::Denied(REFUSED.into()),
             409 if why.contains("webhook") => has_webhook(),
             409 => Error::Passing("Another program is reading this bot's updates. Stop it, or use another bot.".into()),
             _ => Error::Lasting(format!("Telegram refused {method}: {why}")),

@@ -91,7 +91,7 @@ on_every_service! {
         rig.listener.abort();
         rig.double.revoke(true);
         rig.listen();
-        while !matches!(rig.status().await, Status::Failed(Error::Lasting(_))) {}
+        while !matches!(rig.status().await, Status::Failed(Error::Lasting(_) | Error::Denied(_))) {}
         rig.double.say(&rig.ada, &rig.direct, "Meanwhile");
         rig.double.revoke(false);
         while !matches!(rig.status().await, Status::Connected(_)) {}

@@ -159,7 +159,7 @@ pub async fn serve(router: axum::Router) -> String {
 #[track_caller]
 pub fn lasting<T>(result: Result<T>) -> String {
     match result.map(drop) {
-        Err(Error::Lasting(why)) => why,
+        Err(error @ (Error::Lasting(_) | Error::Denied(_))) => error.to_string(),
         other => panic!("{other:?}"),
     }
 }
