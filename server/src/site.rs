@@ -7,7 +7,7 @@ use axum::extract::{FromRef, FromRequestParts};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 
-use crate::db::Db;
+use crate::db::{Db, sql};
 use crate::files::Files;
 use crate::limits::Limits;
 use crate::secrets::Vault;
@@ -20,6 +20,16 @@ pub struct Site {
     pub files: Files,
     /// With no slash at its end.
     pub public_url: Option<Arc<str>>,
+}
+
+impl Site {
+    /// The base of links that are made with no request at hand.
+    pub async fn address(&self) -> crate::problem::Result<String> {
+        Ok(match &self.public_url {
+            Some(url) => url.to_string(),
+            None => sql!("SELECT COALESCE(address, '') FROM workspace").one(&self.db).await?,
+        })
+    }
 }
 
 /// Lets a feature's state serve the extractors that need the [`Site`].

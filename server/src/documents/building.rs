@@ -95,9 +95,7 @@ pub async fn build(edit: &mut Edit, id: Id, occasion: Occasion) -> Result<()> {
         ON CONFLICT (conversation) DO UPDATE SET through = $2, built_seq = $3";
     let (before, through) = (State::of(&mut edit.tx, id).await?, edit.last_position(id));
     let is_unattended = occasion == Occasion::Unattended;
-    if before.is_some_and(|before| before.published) && occasion != Occasion::Asked
-        || through == 0 && occasion != Occasion::Asked
-    {
+    if occasion != Occasion::Asked && (through == 0 || before.is_some_and(|before| before.published)) {
         return Ok(());
     }
     let may_ask = through > 0 && (!is_unattended || was_continued(&mut edit.tx, id).await?);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Bridge;
 use super::outbox::Delivery;
 use super::policy::{self, Admission};
-use crate::db::sql;
+use crate::db::{record, sql};
 use crate::id::Id;
 use crate::problem::Result;
 use crate::viewer::{Audience, collaborates};
@@ -39,6 +39,28 @@ pub enum Wanted {
     AsItIs,
 }
 
+record! {
+    struct Mention {
+        conversation: Id,
+        position: i64,
+        annotation: Id,
+        actor: String,
+        guest: bool,
+        title: String,
+        person: String,
+    }
+}
+
+record! {
+    struct Whereabouts {
+        person: Option<String>,
+        linked: bool,
+        changed: bool,
+        owner: String,
+        first_reply: Option<i64>,
+    }
+}
+
 fn texts(messages: Vec<Outgoing>) -> Vec<(Slot, Content)> {
     messages.into_iter().enumerate().map(|(index, message)| (Slot::Text(index), Content::Message(message))).collect()
 }
@@ -52,12 +74,8 @@ impl Bridge {
         }
     }
 
-    /// A page's address. No request is at hand to take the host from.
     pub(super) async fn address(&self, path: &str) -> Result<String> {
-        Ok(match &self.turns.hub.site.public_url {
-            Some(base) => format!("{base}{path}"),
-            None => sql!("SELECT COALESCE(address, '') FROM workspace").one::<String>(self.db()).await? + path,
-        })
+        Ok(self.turns.hub.site.address().await? + path)
     }
 
     /// The last one links to `url`.
@@ -78,10 +96,10 @@ impl Bridge {
              AND NOT (SELECT disabled FROM users WHERE id = n.user_id) AND {}",
             collaborates("n.conversation", "n.user_id", "$4")
         );
-        let found: Option<((Id, i64, Id), (String, bool), String, String)> =
+        let found: Option<Mention> =
             sql!(text, notice, self.gateway.id, &delivery.channel, clock::now()).optional(self.db()).await?;
-        let Some(((conversation, position, annotation), (actor, guest), title, _)) =
-            found.filter(|(.., person)| policy::of_person(&self.gateway.fields, person, true) == Admission::Allowed)
+        let Some(Mention { conversation, position, annotation, actor, guest, title, .. }) =
+            found.filter(|it| policy::of_person(&self.gateway.fields, &it.person, true) == Admission::Allowed)
         else {
             return Ok(Wanted::AsItIs);
         };
@@ -105,14 +123,7 @@ impl Bridge {
             AND (SELECT trashed_at IS NULL FROM conversations WHERE id = $1)";
         let (hub, fields, gone) = (&self.turns.hub, &self.gateway.fields, Wanted::Exactly(Vec::new()));
         let chat = sql!(CHAT, conversation, position).optional(self.db()).await?;
-        let Some((person, linked, changed, owner, first_reply)): Option<(
-            Option<String>,
-            bool,
-            bool,
-            String,
-            Option<i64>,
-        )> = chat
-        else {
+        let Some(Whereabouts { person, linked, changed, owner, first_reply }) = chat else {
             return Ok(gone);
         };
         let is_allowed = policy::of_channel(fields, &delivery.channel, delivery.direct) == Admission::Allowed

@@ -90,11 +90,7 @@ pub async fn start(turns: &Turns, runner: &Caller, work: Work, occasion: Occasio
             if has_others_words(&mut edit, source, runner.id).await? {
                 plan.confinement.distrust_input();
             }
-            let link = format!(
-                "{}{}",
-                site.public_url.as_deref().unwrap_or_default(),
-                cothread_app::paths::conversation(&source.to_string())
-            );
+            let link = format!("{}{}", site.address().await?, cothread_app::paths::conversation(&source.to_string()));
             plan.instruction += &format!("\n\n[The conversation above]({link})");
             let last = edit.last_position(source);
             forks::copy(&mut edit, source, last, None, runner.id).await?

@@ -5,7 +5,7 @@ use cothread_app::wire::{Document, WebhookEvent};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::db::{Db, record, sql};
+use crate::db::{Db, record};
 use crate::id::Id;
 use crate::problem::Result;
 use crate::site::Site;
@@ -25,11 +25,7 @@ record! {
 impl Occasion {
     /// `None` if `owner` may not hear of it, or its subject has gone.
     pub(super) async fn payload(&self, site: &Site, owner: Id) -> Result<Option<String>> {
-        let db = &site.db;
-        let base = match &site.public_url {
-            Some(url) => url.to_string(),
-            None => sql!("SELECT COALESCE(address, '') FROM workspace").one(db).await?,
-        };
+        let (db, base) = (&site.db, site.address().await?);
         let data = match self.event {
             WebhookEvent::TodoCreated => self.todo(db, owner, &base).await?,
             WebhookEvent::RunFinished => {

@@ -28,7 +28,7 @@ on_every_service! {
         }
         let shown = rig.only().await;
         assert_eq!(shown.text.split_whitespace().collect::<Vec<_>>(), ["Done", "Open"]);
-        assert_eq!((shown.links, shown.streaming, shown.edits), (vec![link.unwrap().url], false, 4));
+        assert_eq!((shown.links, shown.streaming, shown.edits), (Vec::from_iter(link.map(|link| link.url)), false, 4));
     }
 
     async fn deleting_twice_succeeds_and_an_old_message_may_stay(rig) {
