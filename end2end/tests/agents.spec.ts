@@ -70,7 +70,7 @@ test("an agent and a skill are made in the page, and work by a plan up to a limi
   await field(ada, "Description").fill("For saying what changed");
   await field(ada, "Instructions").fill("Group by Added and Fixed.");
   await ada.button("Save").click();
-  await expect(ada.page.locator(".managed")).toContainText("release-notes");
+  await expect(ada.page.locator(".managed").first()).toContainText("release-notes");
 
   await ada.open("/agents");
   await ada.button("New agent").click();
