@@ -114,6 +114,7 @@ async fn change_agent(
 }
 
 /// Delete an agent and what it has learnt (its owner, or an admin). Its conversations go on with the default one.
+/// One that a gateway names can't be deleted.
 #[utoipa::path(delete, path = "/agents/{id}", tag = "agents", responses((status = 204)))]
 async fn delete_agent(State(site): State<Site>, caller: Caller, Path(id): Path<Id>) -> Result<StatusCode> {
     if editable(&site.db, &caller, id).await?.id == DEFAULT {

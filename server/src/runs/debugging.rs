@@ -2,8 +2,8 @@
 
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
+use cothread_app::Language;
 use cothread_app::wire::{AuthorType, Conversation};
-use cothread_app::{Language, paths};
 
 use crate::conversations::{self, titles};
 use crate::db::sql;
@@ -33,14 +33,11 @@ pub(super) async fn debug_run(
     let fork = forks::copy(&mut edit, id, run.reply.unwrap_or(run.question), None, caller.id).await?;
     sql!(KEEP_PARTIAL, fork, run.reply).run(&mut edit.tx).await?;
     if let Some(error) = run.error {
-        let (link, in_chinese) = (paths::run(&run.id), input::language(&headers) == Language::Chinese);
-        let (title, failed) = if in_chinese {
-            ("调试：", format!("[这次运行]({link})失败了："))
-        } else {
-            ("Debug: ", format!("[This run]({link}) failed:"))
-        };
+        let in_chinese = input::language(&headers) == Language::Chinese;
+        let (title, failed) =
+            if in_chinese { ("调试：", "这次运行失败了：\n") } else { ("Debug: ", "This run failed:\n") };
         // Indented, so that the provider's words stay text. It is a message, so that the model reads it too.
-        let content = error.lines().fold(failed + "\n", |text, line| format!("{text}\n    {line}"));
+        let content = error.lines().fold(failed.to_owned(), |text, line| format!("{text}\n    {line}"));
         let mut note = MessageRow {
             author_id: Some(caller.id),
             ..MessageRow::new(AuthorType::Human, caller.name.clone(), content)
