@@ -72,6 +72,7 @@ async fn main() {
             "memory",
             "documents",
             "runs",
+            "todos",
         ]
         .map(String::from)
         .into();
