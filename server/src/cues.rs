@@ -45,6 +45,12 @@ pub fn lines(text: &str) -> impl Iterator<Item = (&str, bool)> {
     })
 }
 
+/// A message without its code and its quotations.
+pub fn own_words(text: &str) -> String {
+    let unquoted: Vec<&str> = text.lines().filter(|line| !line.trim_start().starts_with('>')).collect();
+    unquoted.join("\n").split('`').step_by(2).collect::<Vec<_>>().join(" ")
+}
+
 pub fn is_fence(line: &str) -> bool {
     ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
 }

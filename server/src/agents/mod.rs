@@ -9,8 +9,8 @@ pub use routes::routes;
 
 use crate::db::{Db, record, sql};
 use crate::id::Id;
-use crate::mentions;
 use crate::problem::{Problem, Result};
+use crate::{cues, mentions};
 
 /// The migration makes it, and it can't be deleted.
 pub const DEFAULT: Id = Id(1);
@@ -92,8 +92,7 @@ impl Agent {
     /// anyone can make an agent called `media`, and a pasted `@media` must not hand them the conversation.
     pub async fn mentioned_in(db: &Db, question: &str, asker: Id) -> Result<Option<Id>> {
         let names: Vec<(Id, String)> = sql!("SELECT id, folded_name FROM agents").all(db).await?;
-        let unquoted: Vec<&str> = question.lines().filter(|line| !line.trim_start().starts_with('>')).collect();
-        let tails = mentions::mention_tails(&unquoted.join("\n").split('`').step_by(2).collect::<Vec<_>>().join(" "));
+        let tails = mentions::mention_tails(&cues::own_words(question));
         let opening = &tails[..tails.len().min(question.trim_start().starts_with(['@', '＠']).into())];
         if let Some(id) = mentions::named(opening, &names).first() {
             return Ok(Some(*id));

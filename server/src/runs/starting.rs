@@ -14,6 +14,7 @@ use crate::problem::{Problem, Result};
 use crate::site::Site;
 use crate::turns::Turns;
 use crate::uploads::AtHand;
+use crate::viewer::outside::OTHERS_WROTE;
 use crate::viewer::{Caller, collaborates};
 use crate::{clock, forks};
 
@@ -146,9 +147,7 @@ pub async fn start(turns: &Turns, runner: &Caller, work: Work, occasion: Occasio
 /// It fails unless `person` reads all of the conversation.
 async fn has_others_words(edit: &mut Edit, conversation: Id, person: Id) -> Result<bool> {
     let text = format!(
-        "SELECT confinement IS NOT NULL OR EXISTS (SELECT 1 FROM messages
-            WHERE conversation = $1 AND author_type = 'human' AND COALESCE(author_id, 0) <> $2 AND NOT deleted)
-         FROM conversations WHERE id = $1 AND {}",
+        "SELECT confinement IS NOT NULL OR {OTHERS_WROTE} FROM conversations WHERE id = $1 AND {}",
         collaborates("$1", "$2", "$3")
     );
     let found = sql!(text, conversation, person, clock::now()).optional(&mut edit.tx).await?;

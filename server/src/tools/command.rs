@@ -24,7 +24,7 @@ fn attached_name(path: &str) -> String {
 impl Toolbox<'_> {
     pub(super) async fn run_command(&self, command: &str, made: &[Attachment]) -> Outcome {
         let attached = self.attached().await?;
-        let open = self.sandboxes.open(self.conversation, &self.network, &attached).await?;
+        let open = self.turns.sandboxes.open(self.conversation, &self.network, &attached).await?;
         let mut notes = Vec::new();
         // Of two files with one name, the later.
         let newest: HashMap<&str, Id> = attached.iter().map(|(file, name)| (name.as_str(), *file)).collect();

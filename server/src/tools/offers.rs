@@ -5,12 +5,11 @@ use cothread_connect::model_name;
 use cothread_llm::Tool;
 use serde_json::{Value, json};
 
+use super::Standing;
 use super::delegation::{self, Delegate};
-use super::{Sandboxes, Standing};
 use crate::agents::Agent;
 use crate::apps::builder::Builder;
 use crate::connections::Connection;
-use crate::context::Contexts;
 use crate::context::room::cost;
 use crate::id::Id;
 use crate::network::Network;
@@ -38,8 +37,6 @@ pub(super) enum Offer<'a> {
 /// It is loaded again for each step and each call, so that a permission that is taken away holds at once.
 pub struct Toolbox<'a> {
     pub(super) turns: &'a Turns,
-    pub(super) contexts: &'a Contexts,
-    pub(super) sandboxes: &'a Sandboxes,
     pub(super) agent: &'a Agent,
     pub(super) conversation: Id,
     pub(super) asker: Id,
@@ -54,13 +51,13 @@ pub struct Toolbox<'a> {
 
 impl<'a> Toolbox<'a> {
     pub async fn load(turns: &'a Turns, agent: &'a Agent, conversation: Id, asker: Id) -> Result<Self> {
-        let (site, contexts, sandboxes) = (&turns.hub.site, &turns.contexts, &turns.sandboxes);
+        let site = &turns.hub.site;
         let mut standing = Standing::of(&site.db, conversation, asker).await?;
         for audience in agent.confinement.reports_to() {
             standing.also_read_in(Standing::of(&site.db, audience, asker).await?);
         }
         let network = Network::unsealed(site, standing.sealed_network.as_deref());
-        let (is_member, can_run) = (standing.present && !standing.guest, sandboxes.work().await);
+        let (is_member, can_run) = (standing.present && !standing.guest, turns.sandboxes.work().await);
         let may_act = is_member || standing.present && standing.guest_tools;
         let delegates = match is_member && standing.has_delegates {
             true => delegation::open_to(&site.db, agent, asker, standing.is_private()).await?,
@@ -84,8 +81,6 @@ impl<'a> Toolbox<'a> {
             .retain(|it| agent.fields.connections.as_ref().is_none_or(|listed| listed.contains(&it.id.to_string())));
         Ok(Self {
             turns,
-            contexts,
-            sandboxes,
             agent,
             conversation,
             asker,
@@ -109,7 +104,7 @@ impl<'a> Toolbox<'a> {
     }
 
     pub(super) fn site(&self) -> &Site {
-        &self.contexts.hub.site
+        &self.turns.hub.site
     }
 
     pub(super) fn find(&self, name: &str) -> Option<Offer<'_>> {

@@ -9,7 +9,7 @@ use crate::clock::{self, DAY};
 use crate::connections::{Connection, Refusal, Sessions};
 use crate::db::{args, for_rows, sql};
 use crate::problem::Problem;
-use crate::viewer::outside::by_speaking;
+use crate::viewer::outside::{OTHERS_WROTE, by_speaking};
 
 /// How long a request waits for its answer.
 pub const PATIENCE: Duration = DAY;
@@ -51,12 +51,11 @@ impl Toolbox<'_> {
 
     /// Where anyone else has had a say in what the model is told, as in a fork, even a read could be theirs.
     pub(super) async fn is_askers_alone(&self) -> Result<bool, Problem> {
-        const OTHERS: &str = "SELECT EXISTS (SELECT 1 FROM messages
-                WHERE conversation = $1 AND author_type = 'human' AND COALESCE(author_id, 0) <> $2 AND NOT deleted)
+        let others = format!("SELECT {OTHERS_WROTE}
             OR EXISTS (SELECT 1 FROM tool_calls WHERE conversation = $1 AND (sources IS NOT NULL OR name = 'delegate' AND output IS NOT NULL))
-            OR EXISTS (SELECT 1 FROM outside_replies WHERE conversation = $1 AND by_recall)";
+            OR EXISTS (SELECT 1 FROM outside_replies WHERE conversation = $1 AND by_recall)");
         let is_own = self.standing.is_private() && self.agent.is_trusted_by(self.asker);
-        Ok(is_own && !sql!(OTHERS, self.conversation, self.asker).one::<bool>(&self.site().db).await?)
+        Ok(is_own && !sql!(others, self.conversation, self.asker).one::<bool>(&self.site().db).await?)
     }
 
     async fn request(

@@ -50,7 +50,7 @@ impl Toolbox<'_> {
         const MESSAGE: &str = "SELECT content FROM messages WHERE conversation = $1 AND position = $2 AND NOT replaced
             AND NOT EXISTS (SELECT 1 FROM turns WHERE conversation = $1 AND question = $2) AND COALESCE(mark, '') <> 'wrong'";
         const PASSAGE: &str = "SELECT position, text FROM passages WHERE conversation = $1 AND id = $2";
-        let (db, search) = (&self.site().db, &self.contexts.search);
+        let (db, search) = (&self.site().db, &self.turns.contexts.search);
         let scope = self.within_reach().await?;
         let with_published = [&scope[..], &outside::published_within_reach(db, &self.audiences()).await?].concat();
         let pieces = search.look_up_documents(&with_published, query, MOST_DOCUMENT_HITS).await?;
@@ -156,7 +156,7 @@ impl Toolbox<'_> {
             let paths: Vec<&str> = files.iter().take(100).map(|(path, _)| path.as_str()).collect();
             text += &format!("\n\n[The skill's files: {}]", paths.join(", "));
             if self.built_in.contains(&BuiltIn::RunCommand) {
-                let open = self.sandboxes.open(self.conversation, &self.network, &self.attached().await?).await?;
+                let open = self.turns.sandboxes.open(self.conversation, &self.network, &self.attached().await?).await?;
                 for (path, bytes) in &files {
                     open.sandbox.put(&format!(".skills/{name}/{path}"), &bytes[..]).await.map_err(failure)?;
                 }

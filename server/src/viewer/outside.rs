@@ -85,6 +85,10 @@ pub async fn within_reach(db: &Db, conversation: Id, author: Option<Id>) -> Resu
     Ok(sql!(text, conversation, clock::now(), author.unwrap_or(Id(0))).all(db).await?)
 }
 
+/// The SQL condition that the conversation `$1` holds a message by anyone but the person `$2`.
+pub const OTHERS_WROTE: &str = "EXISTS (SELECT 1 FROM messages
+    WHERE conversation = $1 AND author_type = 'human' AND COALESCE(author_id, 0) <> $2 AND NOT deleted)";
+
 /// For whom something from another conversation is loaded.
 #[derive(Clone, Copy)]
 pub enum Readers {

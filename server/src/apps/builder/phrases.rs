@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::cues;
+
 const CREATE: &str = r"\b(?:create|make|build|set\s+up|design|generate)(?:\s+(?:me|us))?(?:\s+(?:an?|another))?
         (?:\s+(?:new|simple|small|little|quick|reusable|cothread))*\s+app\b
     | \b(?:save|turn|convert|make)(?:\s+(?:this|it|that)(?:\s+\w+)?)?\s+(?:as|into)\s+(?:an?\s+)?(?:new\s+)?app\b
@@ -30,11 +32,9 @@ pub struct Wish {
 
 /// Code and quotations don't count.
 pub fn wish(question: &str) -> Option<Wish> {
-    let unquoted: Vec<&str> = question.lines().filter(|line| !line.trim_start().starts_with('>')).collect();
-    let prose = unquoted.join("\n").split('`').step_by(2).collect::<Vec<_>>().join(" ");
     // Full-width letters count, while Chinese punctuation stays as it is.
     let narrow = |letter: char| if letter.is_alphabetic() { letter.nfkc().next().unwrap_or(letter) } else { letter };
-    let prose: String = prose.chars().map(narrow).collect();
+    let prose: String = cues::own_words(question).chars().map(narrow).collect();
     // Most questions never come near a pattern, which are slow to compile.
     if !["app", "应用", "應用"].iter().any(|word| prose.to_lowercase().contains(word)) {
         return None;
